@@ -108,6 +108,11 @@ book *arguments:
 audit *arguments:
     @{{ _tutor }} audit "$@"
 
+# Run the checks on small changes to the reference that a program makes
+[no-cd, no-exit-message]
+mutants *arguments:
+    @{{ _tutor }} mutants "$@"
+
 # Make the release archive
 [no-cd, no-exit-message]
 dist *arguments:

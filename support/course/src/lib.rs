@@ -3,6 +3,7 @@
 pub mod files;
 mod id;
 mod manifest;
+pub mod mutant;
 pub mod region;
 pub mod results;
 pub mod right;

@@ -82,6 +82,14 @@ impl Course {
         })
     }
 
+    /// [Finds](Self::find_stage) each of the stages named, or gives them all if none is.
+    pub fn stages_or_all(&self, names: &[String]) -> Result<Vec<&Stage>> {
+        match names {
+            [] => Ok(self.stages.iter().collect()),
+            _ => names.iter().map(|name| self.find_stage(name)).collect(),
+        }
+    }
+
     /// Finds an exercise by its number. The error lists the choices.
     pub fn find_exercise(&self, name: &str) -> Result<(&Stage, &Exercise)> {
         let stage_name = name.split_once('.').map_or(name, |(stage, _)| stage);

@@ -128,6 +128,14 @@ impl Source {
         files::normalize(&self.text[region.body.clone()])
     }
 
+    /// The region that has the given line between its markers. Lines count from 1.
+    pub fn region_at(&self, line: usize) -> Option<&Region> {
+        self.regions.iter().find(|region| {
+            let length = self.text[region.body.clone()].lines().count();
+            (region.line + 1..=region.line + length).contains(&line)
+        })
+    }
+
     /// Whether a region still holds the starter's placeholder.
     pub fn is_unwritten(&self, region: &Region) -> bool {
         let placeholders = ["support::todo_exercise!", "support::todo_assembly!"];

@@ -1,6 +1,7 @@
 //! Builds a stage's checks program, and talks to it.
 
 use std::env;
+use std::ffi::OsStr;
 use std::io::{self, BufRead, BufReader, IsTerminal};
 use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
@@ -11,6 +12,7 @@ use course::verdict::{Outcome, REPORT_VARIABLE, Verdict};
 use course::{StageId, Tree, files};
 
 use crate::Tutor;
+use crate::processor::Processor;
 
 /// Which code to run.
 #[derive(Clone, Copy, Default, clap::Args)]
@@ -27,6 +29,8 @@ pub struct Build {
     /// Record variables and types for a debugger, which the profiles leave out for speed.
     #[arg(skip)]
     pub variables: bool,
+    #[arg(skip)]
+    pub processor: Processor,
 }
 
 /// The checks program holds one or the other, by how it is compiled.
@@ -49,6 +53,7 @@ impl Kind {
 
 /// A built checks program.
 pub struct Checks {
+    emulator: Vec<String>,
     program: PathBuf,
     package: PathBuf,
 }
@@ -60,6 +65,7 @@ impl Build {
         own: false,
         release: false,
         variables: false,
+        processor: Processor::Native,
     };
 
     pub fn tree(self) -> Tree {
@@ -130,6 +136,16 @@ pub fn full_name(verdict: &Verdict) -> String {
     format!("{}::{}", verdict.exercise, verdict.check)
 }
 
+/// The check's name and what went wrong, unless it passed or was skipped.
+pub fn failure(verdict: &Verdict) -> Option<String> {
+    let why = match &verdict.outcome {
+        Outcome::Passed | Outcome::Skipped { .. } => return None,
+        Outcome::Failed { message } => message,
+        Outcome::ToDo { place, .. } => place,
+    };
+    Some(format!("{}:\n{why}", full_name(verdict)))
+}
+
 /// The two halves of a [`full_name`].
 pub fn split_name(name: &str) -> (&str, &str) {
     name.split_once("::").unwrap_or((name, ""))
@@ -157,6 +173,7 @@ pub fn artifacts(
     cargo.args((!io::stderr().is_terminal()).then_some("--quiet"));
     cargo.args(build.own.then_some("--features=own"));
     cargo.args(build.release.then_some("--release"));
+    cargo.args(build.processor.target_flag());
     if build.variables {
         // Cargo keeps this build beside the usual one, and they share their dependencies.
         cargo.env("CARGO_PROFILE_DEV_DEBUG", "full");
@@ -189,8 +206,12 @@ pub fn artifacts(
 
 impl Checks {
     /// A program that is already built, and the folder of the package that it checks.
-    pub fn at(program: PathBuf, package: PathBuf) -> Self {
-        Self { program, package }
+    pub fn at(program: PathBuf, package: PathBuf, processor: Processor) -> Result<Self> {
+        Ok(Self {
+            emulator: processor.emulator()?,
+            program,
+            package,
+        })
     }
 
     /// Has cargo build the program. The compiler's messages go straight to the learner.
@@ -201,15 +222,17 @@ impl Checks {
             (message["target"]["name"] == "checks")
                 .then(|| message["executable"].as_str().map(PathBuf::from))?
         });
-        Ok(Self {
-            program: program.with_context(|| format!("{package} has no checks program"))?,
-            package: tutor.workbook.path(build.tree().folder(stage)),
-        })
+        let program = program.with_context(|| format!("{package} has no checks program"))?;
+        let folder = tutor.workbook.path(build.tree().folder(stage));
+        Self::at(program, folder, build.processor)
     }
 
     /// The program, to be run from the current folder.
     pub fn command(&self) -> Command {
-        let mut command = Command::new(&self.program);
+        let words = self.emulator.iter().map(OsStr::new);
+        let words = Vec::from_iter(words.chain([self.program.as_os_str()]));
+        let mut command = Command::new(words[0]);
+        command.args(&words[1..]);
         command.env("CARGO_MANIFEST_DIR", &self.package);
         command
     }
@@ -245,6 +268,16 @@ impl Checks {
     /// Runs the `wanted` checks and leaves out the `others`. There is a verdict for each one wanted,
     /// in that order: a check that never reported has failed.
     pub fn run(&self, wanted: &[String], others: &[String]) -> Result<Vec<Verdict>> {
+        self.run_until(wanted, others, |_| false)
+    }
+
+    /// As [`run`](Self::run), but if a verdict is `enough`, it stops there and returns only that.
+    pub fn run_until(
+        &self,
+        wanted: &[String],
+        others: &[String],
+        enough: impl Fn(&Verdict) -> bool,
+    ) -> Result<Vec<Verdict>> {
         let mut command = self.command();
         command.current_dir(&self.package).env(REPORT_VARIABLE, "1");
         command
@@ -263,9 +296,17 @@ impl Checks {
         for line in BufReader::new(output).split(b'\n') {
             reported.extend(serde_json::from_slice(&line?).ok());
             status_line(&format!("{} of {} checks", reported.len(), wanted.len()));
+            if reported.last().is_some_and(&enough) {
+                // The checks that are still running notice that it has gone, and end.
+                child.kill()?;
+                break;
+            }
         }
         status_line("");
         let status = child.wait()?;
+        if let Some(last) = reported.pop_if(|last| enough(last)) {
+            return Ok(vec![last]);
+        }
 
         let verdict = |name: &String| {
             let found = reported.iter().find(|verdict| full_name(verdict) == *name);

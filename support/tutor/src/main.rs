@@ -7,6 +7,7 @@ mod answers;
 mod checks;
 mod commands;
 mod edit;
+mod processor;
 mod progress;
 mod report;
 mod scratch;

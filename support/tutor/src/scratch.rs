@@ -4,10 +4,12 @@
 //! a member of the workspace the copy would change `Cargo.lock`, and as a workspace of its own it
 //! would make cargo build the runtime, the harness and every earlier stage a second time.
 
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use course::region::Source;
@@ -17,6 +19,7 @@ use serde_json::Value;
 
 use crate::Tutor;
 use crate::checks::{self, Build, Checks, Kind};
+use crate::processor::Processor;
 
 /// A folder that stands in for a stage's `src`.
 pub struct Scratch<'a> {
@@ -25,6 +28,9 @@ pub struct Scratch<'a> {
     /// Named from the workbook's root.
     pub folder: PathBuf,
     built: PathBuf,
+    processor: Processor,
+    /// What cargo said of the reference's libraries, for each [`Kind`].
+    artifacts: [OnceCell<Vec<Value>>; 2],
 }
 
 impl<'a> Scratch<'a> {
@@ -37,7 +43,14 @@ impl<'a> Scratch<'a> {
             stage,
             folder: crate::term::short_path(&tutor.workbook, &path),
             built: tutor.target_folder().join("scratch").join(group),
+            processor: Processor::Native,
+            artifacts: Default::default(),
         }
+    }
+
+    /// The same copy, to be built for `processor`.
+    pub fn on(self, processor: Processor) -> Self {
+        Self { processor, ..self }
     }
 
     /// Copies the reference, with `changed` in place of the files of the same paths. It overwrites
@@ -63,6 +76,16 @@ impl<'a> Scratch<'a> {
     /// Runs one kind of an exercise's checks on the copy. There are no verdicts if it has none of
     /// that kind. Code that does not compile is an error, after the compiler has said why.
     pub fn check(&self, exercise: ExerciseId, kind: Kind) -> Result<Vec<Verdict>> {
+        self.check_until(exercise, kind, |_| false)
+    }
+
+    /// As [`check`](Self::check), but if a verdict is `enough`, it returns only that.
+    pub fn check_until(
+        &self,
+        exercise: ExerciseId,
+        kind: Kind,
+        enough: impl Fn(&Verdict) -> bool,
+    ) -> Result<Vec<Verdict>> {
         if kind == Kind::Loom && !checks::has_models(self.tutor, self.stage)? {
             return Ok(Vec::new());
         }
@@ -70,34 +93,79 @@ impl<'a> Scratch<'a> {
         let is_wanted = |name: &String| checks::split_name(name).0 == exercise.to_string();
         let (wanted, others): (Vec<_>, Vec<_>) =
             checks.describe()?.into_iter().partition(is_wanted);
-        checks.run(&wanted, &others)
+        checks.run_until(&wanted, &others, enough)
+    }
+
+    /// The [`checks::failure`] of the first of an exercise's checks to fail.
+    pub fn first_failure(&self, exercise: ExerciseId, kind: Kind) -> Result<Option<String>> {
+        let verdicts = self.check_until(exercise, kind, |it| checks::failure(it).is_some())?;
+        Ok(verdicts.iter().find_map(checks::failure))
+    }
+
+    /// Whether the compiler accepts the copy. It prints nothing.
+    pub fn compiles(&self) -> Result<bool> {
+        succeeds(self.library_build(Kind::Ordinary)?.stderr(Stdio::null()))
     }
 
     /// Builds the stage's checks program around the copy.
     pub fn build(&self, kind: Kind) -> Result<Checks> {
-        let artifacts = checks::artifacts(self.tutor, self.stage, Build::REFERENCE, kind)?;
         let name = Tree::Reference.library(self.stage);
         let reference = Tree::Reference.folder(self.stage);
+        let program = self.output_folder(kind).join("checks");
+        let mut program_build = self.rustc(kind)?;
+        program_build
+            .arg("--cfg=test")
+            .arg(format!("--extern={name}={}", self.library(kind).display()))
+            .args(self.processor.linker_flag()?)
+            .arg(reference.join("tests/checks.rs"))
+            .arg("-o")
+            .arg(&program);
+        ensure!(
+            succeeds(&mut self.library_build(kind)?)? && succeeds(&mut program_build)?,
+            "{} did not build: see the errors above",
+            self.folder.display()
+        );
+        Checks::at(program, self.tutor.workbook.path(reference), self.processor)
+    }
+
+    fn output_folder(&self, kind: Kind) -> PathBuf {
         let suffix = if kind == Kind::Loom { "-loom" } else { "" };
-        let built = self.built.join(format!("{}{suffix}", self.stage));
-        fs::create_dir_all(&built).with_context(|| format!("cannot create {}", built.display()))?;
-        let (library, program) = (built.join(format!("lib{name}.rlib")), built.join("checks"));
+        let architecture = self.processor.architecture();
+        (self.built).join(format!("{}-{architecture}{suffix}", self.stage))
+    }
 
-        let mut rustc = self.rustc(&artifacts, kind, &built);
+    fn library(&self, kind: Kind) -> PathBuf {
+        let name = Tree::Reference.library(self.stage);
+        self.output_folder(kind).join(format!("lib{name}.rlib"))
+    }
+
+    fn library_build(&self, kind: Kind) -> Result<Command> {
+        let name = Tree::Reference.library(self.stage);
+        let mut rustc = self.rustc(kind)?;
         rustc.args(["--crate-type=lib", "--crate-name", &name]);
-        self.compile(rustc.arg(self.folder.join("lib.rs")), &library)?;
+        rustc.arg(self.folder.join("lib.rs"));
+        rustc.arg("-o").arg(self.library(kind));
+        Ok(rustc)
+    }
 
-        let mut rustc = self.rustc(&artifacts, kind, &built);
-        rustc.args([
-            "--cfg=test",
-            &format!("--extern={name}={}", library.display()),
-        ]);
-        self.compile(rustc.arg(reference.join("tests/checks.rs")), &program)?;
-        Ok(Checks::at(program, self.tutor.workbook.path(reference)))
+    /// Has cargo build the reference, the first time.
+    fn artifacts(&self, kind: Kind) -> Result<&[Value]> {
+        let known = &self.artifacts[kind as usize];
+        if let Some(artifacts) = known.get() {
+            return Ok(artifacts);
+        }
+        let build = Build {
+            processor: self.processor,
+            ..Build::REFERENCE
+        };
+        let artifacts = checks::artifacts(self.tutor, self.stage, build, kind)?;
+        Ok(known.get_or_init(|| artifacts))
     }
 
     /// The compiler, set up as cargo would, with every library but the one that the copy replaces.
-    fn rustc(&self, artifacts: &[Value], kind: Kind, built: &Path) -> Command {
+    fn rustc(&self, kind: Kind) -> Result<Command> {
+        let built = self.output_folder(kind);
+        fs::create_dir_all(&built).with_context(|| format!("cannot create {}", built.display()))?;
         let workbook = &self.tutor.workbook;
         let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
         rustc
@@ -117,31 +185,35 @@ impl<'a> Scratch<'a> {
                 "-Cincremental={}",
                 built.join("incremental").display()
             ))
-            .args(kind.rustflags().split_whitespace());
+            .args(kind.rustflags().split_whitespace())
+            .args(self.processor.target_flag())
+            .args(self.library_flags(self.artifacts(kind)?));
+        Ok(rustc)
+    }
+
+    fn library_flags(&self, artifacts: &[Value]) -> BTreeSet<String> {
         let libraries = artifacts.iter().filter_map(|artifact| {
             let file = Path::new(artifact["filenames"][0].as_str()?);
             let name = artifact["target"]["name"].as_str()?;
-            (file.extension()? == "rlib").then_some((name, file, file.parent()?))
+            Some((name, file, file.parent()?))
         });
-        let mut folders = Vec::new();
+        let mut flags = BTreeSet::new();
         for (name, file, folder) in libraries {
-            if name != Tree::Reference.library(self.stage) {
-                rustc.arg(format!("--extern={name}={}", file.display()));
-                folders.push(format!("-Ldependency={}", folder.display()));
+            // What serves a macro is built for this machine, whatever the rest is built for.
+            let is_for_processor = self.processor.has_built(file);
+            if file.extension() == Some("rlib".as_ref())
+                && name != Tree::Reference.library(self.stage)
+            {
+                flags.insert(format!("-Ldependency={}", folder.display()));
+                flags.extend(
+                    is_for_processor.then(|| format!("--extern={name}={}", file.display())),
+                );
             }
         }
-        folders.dedup();
-        rustc.args(folders);
-        rustc
+        flags
     }
+}
 
-    fn compile(&self, rustc: &mut Command, output: &Path) -> Result<()> {
-        let status = rustc.arg("-o").arg(output).status();
-        ensure!(
-            status.context("cannot start rustc")?.success(),
-            "{} did not build: see the errors above",
-            self.folder.display()
-        );
-        Ok(())
-    }
+fn succeeds(rustc: &mut Command) -> Result<bool> {
+    Ok(rustc.status().context("cannot start rustc")?.success())
 }

@@ -5,12 +5,13 @@ use std::process::ExitCode;
 
 use anstream::println;
 use anyhow::Result;
-use course::verdict::{Outcome, Verdict};
+use course::verdict::Verdict;
 use course::wrong::{self, Wrong};
 use course::{Stage, right};
 
 use crate::Tutor;
 use crate::checks::{self, Kind};
+use crate::processor::Processor;
 use crate::scratch::Scratch;
 use crate::term::indent;
 
@@ -21,6 +22,9 @@ pub struct Arguments {
     /// Try only every Nth wrong answer
     #[arg(long, value_name = "N", default_value = "1")]
     every: NonZero<usize>,
+    /// Build for aarch64, and run in an emulator: its assembly's wrong answers, and all right ones
+    #[arg(long)]
+    emulated: bool,
 }
 
 #[derive(Default)]
@@ -42,32 +46,43 @@ impl Tally {
 }
 
 pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
-    let named = arguments
-        .stages
-        .iter()
-        .map(|name| tutor.course.find_stage(name));
-    let mut stages = named.collect::<Result<Vec<_>>>()?;
-    if stages.is_empty() {
-        stages.extend(&tutor.course.stages);
-    }
+    let processor = match arguments.emulated {
+        true => Processor::Emulated,
+        false => Processor::Native,
+    };
     let (mut wrongs, mut rights) = (Tally::default(), Tally::default());
-    for stage in stages {
+    let mut only_loom = 0;
+    for stage in tutor.course.stages_or_all(&arguments.stages)? {
         // A folder for each stage, so that audits of different stages can run side by side.
-        let scratch = Scratch::at(tutor, stage.id, "audit", &stage.id.to_string());
+        let scratch = Scratch::at(tutor, stage.id, "audit", &stage.id.to_string()).on(processor);
         let all = wrong::load(&tutor.workbook, stage.id)?;
         for wrong in all.iter().step_by(arguments.every.get()) {
             let what = format!("{} {}", wrong.exercise, wrong.id);
             let source = wrong.apply(&tutor.workbook)?;
-            if source.is_native() {
-                scratch.fill(&[source])?;
-                wrongs.count(what, ["caught", "MISSED"], missed(&scratch, wrong)?);
-            } else {
-                println!("{:<9} {what}, which is for another processor", "left out");
+            match source.architecture() {
+                Some(other) if other != processor.architecture() => {
+                    println!("{:<9} {what}, which is for {other}", "left out");
+                    continue;
+                }
+                None if arguments.emulated => continue,
+                _ => scratch.fill(&[source])?,
             }
+            let fault = missed(&scratch, wrong)?;
+            let needs_loom = wrong.loom
+                && fault.is_none()
+                && scratch
+                    .first_failure(wrong.exercise, Kind::Ordinary)?
+                    .is_none();
+            only_loom += usize::from(needs_loom);
+            let note = if needs_loom { ", by loom alone" } else { "" };
+            wrongs.count(what + note, ["caught", "MISSED"], fault);
         }
         scratch.fill(&right::load(&tutor.workbook, stage.id)?)?;
-        try_right_answers(tutor, &scratch, stage, &mut rights)?;
+        // Loom plays every thread itself, so the processor makes no difference to it.
+        let with_loom = !arguments.emulated && checks::has_models(tutor, stage.id)?;
+        try_right_answers(&scratch, stage, with_loom, &mut rights)?;
     }
+    println!("caught by loom alone: {only_loom}");
     println!("wrong answers caught: {}/{}", wrongs.good, wrongs.tried);
     println!("right answers accepted: {}/{}", rights.good, rights.tried);
     let all_good = wrongs.good == wrongs.tried && rights.good == rights.tried;
@@ -81,35 +96,28 @@ fn missed(scratch: &Scratch, wrong: &Wrong) -> Result<Option<String>> {
     } else {
         Kind::Ordinary
     };
-    let failures = Vec::from_iter(
-        scratch
-            .check(wrong.exercise, kind)?
-            .iter()
-            .filter_map(failure),
-    );
-    if failures
-        .iter()
-        .any(|failure| failure.contains(&wrong.message))
-    {
+    let says_why =
+        |verdict: &Verdict| checks::failure(verdict).is_some_and(|it| it.contains(&wrong.message));
+    let verdicts = scratch.check_until(wrong.exercise, kind, says_why)?;
+    if verdicts.iter().any(says_why) {
         return Ok(None);
     }
-    Ok(Some(match failures.first() {
+    Ok(Some(match verdicts.iter().find_map(checks::failure) {
         None => format!("No check fails, although: {}", wrong.misconception),
         Some(first) => format!("No failure says {:?}. The first is {first}", wrong.message),
     }))
 }
 
 fn try_right_answers(
-    tutor: &Tutor,
     scratch: &Scratch,
     stage: &Stage,
+    with_loom: bool,
     tally: &mut Tally,
 ) -> Result<()> {
-    let has_models = checks::has_models(tutor, stage.id)?;
     let mut verdicts = Vec::new();
     for kind in [Kind::Ordinary]
         .into_iter()
-        .chain(has_models.then_some(Kind::Loom))
+        .chain(with_loom.then_some(Kind::Loom))
     {
         let checks = scratch.build(kind)?;
         verdicts.extend(checks.run(&checks.describe()?, &[])?);
@@ -119,16 +127,7 @@ fn try_right_answers(
             .iter()
             .filter(|it| it.exercise == exercise.id.to_string());
         let what = format!("{} written another way", exercise.id);
-        tally.count(what, ["accepted", "REFUSED"], own.find_map(failure));
+        tally.count(what, ["accepted", "REFUSED"], own.find_map(checks::failure));
     }
     Ok(())
-}
-
-fn failure(verdict: &Verdict) -> Option<String> {
-    let why = match &verdict.outcome {
-        Outcome::Passed | Outcome::Skipped { .. } => return None,
-        Outcome::Failed { message } => message,
-        Outcome::ToDo { place, .. } => place,
-    };
-    Some(format!("{}:\n{why}", checks::full_name(verdict)))
 }

@@ -12,6 +12,7 @@ mod hint;
 mod import;
 mod interview;
 mod map;
+mod mutants;
 mod quiz;
 mod reset;
 mod scenario;
@@ -72,6 +73,8 @@ pub enum Command {
     Book(book::Arguments),
     /// Run the checks on wrong answers, which must fail, and on other right ones
     Audit(audit::Arguments),
+    /// Run the checks on small changes to the reference that a program makes
+    Mutants(mutants::Arguments),
     /// Make the release archive
     Dist,
     /// Run all that CI runs, or some of its steps
@@ -101,6 +104,7 @@ impl Command {
             Self::Interview(arguments) => interview::run(tutor, &arguments),
             Self::Book(arguments) => book::run(tutor, &arguments),
             Self::Audit(arguments) => audit::run(tutor, &arguments),
+            Self::Mutants(arguments) => mutants::run(tutor, &arguments),
             Self::Dist => dist::run(tutor),
             Self::Ci(arguments) => ci::run(tutor, &arguments),
         }

@@ -1,0 +1,113 @@
+//! Checks the checks against mistakes that nobody thought of: each mutant must fail its own
+//! exercise, or be listed as harmless.
+
+use std::collections::BTreeSet;
+use std::process::{ExitCode, Stdio};
+
+use anstream::println;
+use anyhow::{Context, Result, bail, ensure};
+use course::mutant::{self, HARMLESS, Listed, Mutant, Origin};
+use course::region::Source;
+use course::{ExerciseId, StageId, Tree};
+
+use crate::Tutor;
+use crate::checks::{self, Kind};
+use crate::scratch::Scratch;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The stages to mutate. The default is all
+    stages: Vec<String>,
+    /// Try only the mutants whose names contain TEXT, such as 5.1
+    #[arg(long, value_name = "TEXT", default_value = "")]
+    only: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    Killed,
+    Harmless,
+    Survived,
+}
+
+pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
+    let harmless = mutant::harmless(&tutor.workbook)?;
+    let mut fates = Vec::new();
+    for stage in tutor.course.stages_or_all(&arguments.stages)? {
+        let scratch = Scratch::at(tutor, stage.id, "mutants", &stage.id.to_string());
+        let mut mutants = mutants_of(tutor, stage.id)?;
+        mutants.retain(|mutant| mutant.name.contains(&arguments.only));
+        require_clean_start(&scratch, &mutants)?;
+        for mutant in mutants {
+            scratch.fill(std::slice::from_ref(&mutant.source))?;
+            if !scratch.compiles()? {
+                continue;
+            }
+            let (fate, word) = match first_failure(&scratch, mutant.exercise)?.is_some() {
+                true => (Fate::Killed, "killed"),
+                false if harmless.contains(&mutant.name) => (Fate::Harmless, "harmless"),
+                false => (Fate::Survived, "SURVIVED"),
+            };
+            println!("{word:<9} {}", mutant.name);
+            fates.push((mutant.origin, fate));
+        }
+    }
+    summarise(&fates);
+    if fates.iter().all(|&(_, fate)| fate != Fate::Survived) {
+        return Ok(ExitCode::SUCCESS);
+    }
+    println!("For each survivor, add a check, or say in {HARMLESS} why it changes nothing.");
+    Ok(ExitCode::FAILURE)
+}
+
+fn mutants_of(tutor: &Tutor, stage: StageId) -> Result<Vec<Mutant>> {
+    let output = checks::cargo(tutor)
+        .args(["mutants", "--list", "--json", "--package"])
+        .arg(Tree::Reference.package(stage))
+        .stderr(Stdio::inherit())
+        .output()
+        .context("cannot start cargo")?;
+    ensure!(
+        output.status.success(),
+        "this needs cargo-mutants: cargo install --locked cargo-mutants"
+    );
+    let listed: Vec<Listed> = serde_json::from_slice(&output.stdout)?;
+    let sources = tutor.workbook.sources(Tree::Reference, stage)?;
+    let mut mutants = Vec::new();
+    for source in sources.into_iter().filter(Source::is_native) {
+        mutants.extend(mutant::all_of(&source, &listed)?);
+    }
+    Ok(mutants)
+}
+
+/// A check that fails anyway would seem to kill every mutant.
+fn require_clean_start(scratch: &Scratch, mutants: &[Mutant]) -> Result<()> {
+    scratch.fill(&[])?;
+    for exercise in BTreeSet::from_iter(mutants.iter().map(|mutant| mutant.exercise)) {
+        if let Some(failure) = first_failure(scratch, exercise)? {
+            bail!("the reference itself fails {failure}");
+        }
+    }
+    Ok(())
+}
+
+fn first_failure(scratch: &Scratch, exercise: ExerciseId) -> Result<Option<String>> {
+    match scratch.first_failure(exercise, Kind::Ordinary)? {
+        None => scratch.first_failure(exercise, Kind::Loom),
+        failure => Ok(failure),
+    }
+}
+
+fn summarise(fates: &[(Origin, Fate)]) {
+    let origins = [
+        (Origin::CargoMutants, "from cargo-mutants"),
+        (Origin::Omission, "with a step left out"),
+        (Origin::Ordering, "with a weaker ordering"),
+    ];
+    for (origin, title) in origins {
+        let count = |fate| fates.iter().filter(|&&it| it == (origin, fate)).count();
+        let [killed, harmless, survived] =
+            [Fate::Killed, Fate::Harmless, Fate::Survived].map(count);
+        println!("mutants {title}: {killed} killed, {harmless} harmless, {survived} survived");
+    }
+}
