@@ -85,8 +85,16 @@ impl WaitGroup {
 
     fn wake_all(&self) {
         let rt = self.0.home.enter();
-        let waiters = mem::take(&mut *self.0.waiters.lock());
-        waiters.into_iter().for_each(|g| rt.ready(g));
+        let mut waiters = self.0.waiters.lock();
+        // While we were getting here, a `wait` may have seen our zero, and the group gone on to
+        // another round. Whoever ends that round wakes its waiters.
+        // Acquire pairs with `change`: if that round is over too, we pass on its workers' writes.
+        if self.0.count.load(Acquire) != 0 {
+            return;
+        }
+        let woken = mem::take(&mut *waiters);
+        drop(waiters);
+        woken.into_iter().for_each(|g| rt.ready(g));
     }
 }
 

@@ -26,6 +26,7 @@ pub(super) fn behaviours() -> Vec<Behaviour> {
         a_quick_syscall_keeps_its_p,
         a_slow_syscall_is_retaken,
         sysmon_hibernates_and_wakes,
+        a_late_done_cannot_end_the_next_wait,
     )
 }
 
@@ -302,4 +303,29 @@ fn sysmon_hibernates_and_wakes(steps: &'static Steps) {
             get_past(spin_forever);
         },
     );
+}
+
+/// Guards against a worker that is preempted between counting a wait group down to zero and waking
+/// its waiters, by when the group is in use again.
+fn a_late_done_cannot_end_the_next_wait(steps: &'static Steps) {
+    static FINISHED: AtomicBool = AtomicBool::new(false);
+    let waited = run(steps, 1, || {
+        let group = WaitGroup::new();
+        let (first, second) = (group.clone(), group.clone());
+        group.add(1);
+        get_past(move || {
+            getm().unwrap().tenure.store(Tenure::Wanted, SeqCst);
+            first.done();
+        });
+        group.wait();
+        group.add(1);
+        go(move || {
+            (0..3).for_each(|_| gosched());
+            FINISHED.store(true, SeqCst);
+            second.done();
+        });
+        group.wait();
+        FINISHED.load(SeqCst)
+    });
+    assert!(waited, "`wait` returned while the count was 1");
 }
