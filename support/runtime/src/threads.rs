@@ -130,7 +130,8 @@ impl Sched {
     pub fn newm(&self, body: impl FnOnce(&M) + Send + 'static) {
         // A new thread inherits its creator's signal mask, affinity and more, any of which a locked
         // goroutine may have changed. Go keeps a template thread for this. Here sysmon serves.
-        if getm().is_some_and(|m| m.locks.load(Relaxed) > 0 || m.retiring.get()) {
+        let is_unfit = |m: &M| m.locks.load(Relaxed) > 0 || m.retiring.get();
+        if self.calling_m().is_some_and(is_unfit) {
             self.threads.deferred.lock().push(Box::new(body));
             self.sysmon_note.send(());
         } else {
@@ -167,6 +168,11 @@ impl Sched {
                 self.strike_off(m);
             }
         }
+    }
+
+    /// The calling thread's M, unless it is another runtime's, whose goroutine is running this one.
+    pub(crate) fn calling_m(&self) -> Option<&'static M> {
+        getm().filter(|m| m.runtime == self.id)
     }
 
     /// An M with no thread and no P. Checks drive it by hand.

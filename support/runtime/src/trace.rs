@@ -14,7 +14,7 @@ use serde::Serialize;
 pub use viewer::{EVENT_LIMIT, Recording};
 
 use crate::sync::{Relaxed, SpinLock};
-use crate::{GQueue, Goid, InRuntime, MId, PId, Sched, Source, WaitReason, getm, os};
+use crate::{GQueue, Goid, InRuntime, MId, PId, Sched, Source, WaitReason, os};
 use film::{Film, Shot};
 
 /// Something that happened. Who did it is in its [`Record`].
@@ -95,7 +95,7 @@ pub struct Record<E = Event> {
 
 impl<E> Record<E> {
     fn now(sched: &Sched, event: E) -> Self {
-        let m = getm();
+        let m = sched.calling_m();
         Self {
             at: sched.now().since(sched.started),
             m: m.map(|m| m.id),

@@ -13,7 +13,7 @@ use super::mirror::{GlobalMirror, PMirror};
 use super::{Event, Record};
 use crate::runtime::RuntimeId;
 use crate::sync::Relaxed;
-use crate::{GQueue, P, Sched, getm};
+use crate::{GQueue, P, Sched};
 
 #[derive(Default)]
 pub(super) struct Film {
@@ -78,7 +78,7 @@ impl Film {
         }
         let (added, taken) = self.global.catch_up(queue);
         if taken > 0
-            && let Some(p) = getm().and_then(|m| m.p.load(Relaxed))
+            && let Some(p) = sched.calling_m().and_then(|m| m.p.load(Relaxed))
         {
             // What appears in its ring now is this batch.
             self.mirror(p).announced_by = None;

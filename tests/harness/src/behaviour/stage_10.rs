@@ -13,7 +13,7 @@ pub(super) fn behaviours() -> Vec<Behaviour> {
     [
         holds!(10..=10, also_preempted: every_total_deadlock_is_named, a_slow_wakeup_is_no_deadlock),
         holds!(10..=10: dump_groups_goroutines_by_state_and_site, stats_count_what_happened),
-        holds!(10..=10: a_locked_threads_changes_stay_on_it),
+        holds!(10..=10: a_locked_threads_changes_stay_on_it, a_locked_goroutine_can_run_a_runtime),
     ]
     .concat()
 }
@@ -189,4 +189,13 @@ fn a_locked_threads_changes_stay_on_it(steps: &'static Steps) {
     });
     let rule = "another goroutine must not run with a locked thread's signal mask";
     assert_eq!(inherited, Some(false), "{rule}");
+}
+
+/// Guards against leaving m0 for sysmon to start, in a runtime that has no sysmon yet.
+fn a_locked_goroutine_can_run_a_runtime(steps: &'static Steps) {
+    let answer = run(steps, 1, move || {
+        lock_os_thread();
+        syscall(|| run(steps, 1, || 42))
+    });
+    assert_eq!(answer, 42, "the inner runtime runs its main goroutine");
 }
