@@ -101,6 +101,7 @@ pub fn main() {
                 new_ps_get_to_work,
                 set_procs_loses_nothing_under_load,
                 the_world_stops_for_a_hog_and_a_blocked_call,
+                a_stray_that_set_procs_makes_is_restrained,
             ),
         ],
         last_exercise: "10.6",

@@ -9,7 +9,7 @@ use harness::rig::{Rig, record_startm, ring};
 use harness::{allow_seconds, run, runtime, suspect, wait_until};
 use support::PStatus::{self, Dead, GcStop, Running};
 use support::sync::Relaxed;
-use support::{Chan, M, Nanos, Steps, go, gosched, set_procs, sleep, stats, syscall};
+use support::{Chan, M, Nanos, Steps, Tenure, getm, go, gosched, set_procs, sleep, stats, syscall};
 
 use super::timers::{FAR_OFF, waiter, wake_at};
 use crate::stage::STEPS;
@@ -198,4 +198,28 @@ pub fn the_world_stops_for_a_hog_and_a_blocked_call() {
         (2, 1),
         "goroutines whose Ps have gone finish on the one that is left"
     );
+}
+
+/// With time slices off, sysmon takes no P on its own account, and must still notice this stray.
+pub fn a_stray_that_set_procs_makes_is_restrained() {
+    static RESTRAINED: AtomicBool = AtomicBool::new(false);
+    allow_seconds(10);
+    run(&STEPS, 2, || {
+        let (done, (sender, started)) = (Chan::new(0), mpsc::channel());
+        let report = done.clone();
+        go(move || {
+            sender.send(getm().unwrap()).unwrap();
+            while !RESTRAINED.load(SeqCst) {
+                spin_loop();
+            }
+            report.send(()).unwrap();
+        });
+        let hog = started.recv().unwrap();
+        set_procs(1);
+        wait_until("sysmon has queued the hog, or found it a P", || {
+            hog.tenure.load(SeqCst) != Tenure::Lost
+        });
+        RESTRAINED.store(true, SeqCst);
+        done.recv();
+    });
 }
