@@ -6,7 +6,8 @@ use std::fmt;
 use std::sync::{Arc, Mutex, Weak};
 
 use crate::sync::{Acquire, Relaxed};
-use crate::{GStatus, InRuntime, M, Mode, P, Sched};
+use crate::trace::Record;
+use crate::{GStatus, InRuntime, M, Mode, P, PStatus, Sched};
 
 /// The scheduler's counters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,6 +125,7 @@ impl Sched {
     /// What every G, M and P is doing, for someone who is looking at a hang. It takes no lock that
     /// a stage can hold, since the hang may be inside one.
     pub fn report(&self) -> String {
+        const EVENTS_SHOWN: usize = 12;
         let mut text = format!(
             "global queue: {} Gs; idle Ps: {}; spinning Ms: {}\n",
             self.runq_len(),
@@ -136,18 +138,8 @@ impl Sched {
         if let Some(trace) = &self.config.trace {
             let records = trace.records();
             text += "last events:\n";
-            text.extend(
-                records[records.len().saturating_sub(12)..]
-                    .iter()
-                    .map(|record| {
-                        format!(
-                            "  {} {}: {:?}\n",
-                            Maybe(record.m),
-                            Maybe(record.g),
-                            record.event
-                        )
-                    }),
-            );
+            let last = &records[records.len().saturating_sub(EVENTS_SHOWN)..];
+            text.extend(last.iter().map(describe_record));
         }
         text
     }
@@ -160,9 +152,13 @@ pub(crate) fn ring_len(p: &P) -> u32 {
 }
 
 fn describe_p(p: &P) -> String {
+    // In stages 04 and 05 a P keeps its M, and so its status, even on the idle list.
+    let status = match p.on_idle_list.load(Relaxed) {
+        true => PStatus::Idle,
+        false => p.status.load(Relaxed),
+    };
     format!(
-        "{p:?}: {:?}; M: {}; runnext: {}; ring: {} Gs; schedtick: {}\n",
-        p.status.load(Relaxed),
+        "{p:?}: {status:?}; M: {}; runnext: {}; ring: {} Gs; schedtick: {}\n",
         Maybe(p.m.load(Relaxed)),
         Maybe(p.runq.runnext.load(Relaxed)),
         ring_len(p),
@@ -181,6 +177,11 @@ fn describe_m(m: &M) -> String {
     };
     let (p, tenure) = (Maybe(m.p.load(Relaxed)), m.tenure.load(Relaxed));
     format!("{m:?}: {doing}; P: {p}; tenure: {tenure:?}\n")
+}
+
+fn describe_record(record: &Record) -> String {
+    let (m, g) = (Maybe(record.m), Maybe(record.g));
+    format!("  {m} {g}: {:?}\n", record.event)
 }
 
 /// Prints `None` as Go would.

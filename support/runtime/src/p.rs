@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::ops::Range;
+use std::sync::atomic::AtomicBool;
 use std::{array, fmt, ptr};
 
 use crate::growable::SMALL_STACK_CLASSES;
@@ -39,6 +40,10 @@ pub struct P {
     /// How many time slices it has begun. Only the holder writes this.
     pub schedtick: Atomic<u32>,
 
+    // Stage 04.
+    /// Whether it is on the idle list. A hang's report can read this without the scheduler's lock.
+    pub(crate) on_idle_list: AtomicBool,
+
     // Stage 07.
     /// How many system calls have begun on it. Only the holder writes this.
     pub syscalltick: Atomic<u32>,
@@ -71,6 +76,7 @@ impl P {
             stacks: RefCell::default(),
             runq: Ring::new(),
             schedtick: Atomic::new(0),
+            on_idle_list: false.into(),
             syscalltick: Atomic::new(0),
             stackcache: RefCell::default(),
             timers: Timers::default(),

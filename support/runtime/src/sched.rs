@@ -224,7 +224,9 @@ impl SchedGuard<'_> {
     /// Puts `p` on the idle list.
     #[track_caller]
     pub fn pidleput(&mut self, p: &'static P) {
-        assert!(!self.idle_ps.contains(&p), "{p:?} is already idle");
+        // Relaxed: only the lock's holder writes the flag.
+        assert!(!p.on_idle_list.load(Relaxed), "{p:?} is already idle");
+        p.on_idle_list.store(true, Relaxed);
         self.idle_ps.push(p);
         self.sched.npidle.store(self.idle_ps.len(), Relaxed);
         self.sched.record(Event::Idle { p: p.id });
@@ -242,6 +244,7 @@ impl SchedGuard<'_> {
     pub fn pidletake(&mut self, p: &'static P) -> Option<&'static P> {
         let index = self.idle_ps.iter().rposition(|&idle| idle == p)?;
         self.idle_ps.remove(index);
+        p.on_idle_list.store(false, Relaxed);
         self.sched.npidle.store(self.idle_ps.len(), Relaxed);
         self.sched.record(Event::Busy { p: p.id });
         if mem::take(&mut self.sysmon_asleep) {

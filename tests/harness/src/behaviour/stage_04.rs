@@ -7,7 +7,7 @@ use support::{Chan, Steps, WaitGroup, getm, go, gosched, goyield};
 
 use super::{Behaviour, run};
 use crate::oracle::{generated_scenarios_run_in_gos_order, open_scenarios_run_in_gos_order};
-use crate::suspect;
+use crate::{suspect, wait_until};
 
 pub(super) fn behaviours() -> Vec<Behaviour> {
     [
@@ -21,6 +21,7 @@ pub(super) fn behaviours() -> Vec<Behaviour> {
             every_g_runs_once_on_many_ps,
             every_value_arrives_once_on_many_ps,
         ),
+        holds!(4..=5: a_p_with_nothing_to_do_is_reported_idle),
     ]
     .concat()
 }
@@ -137,4 +138,17 @@ fn every_value_arrives_once_on_many_ps(steps: &'static Steps) {
             "a channel of capacity {capacity} lost a value, or delivered one twice"
         );
     }
+}
+
+fn a_p_with_nothing_to_do_is_reported_idle(steps: &'static Steps) {
+    run(steps, 2, || {
+        let sched = getm().unwrap().sched;
+        wait_until(
+            "one P is running, and the other is on the idle list",
+            || {
+                let report = sched.report();
+                report.contains(": Running; M") && report.contains(": Idle; M")
+            },
+        );
+    });
 }
