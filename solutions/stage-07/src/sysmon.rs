@@ -69,18 +69,18 @@ pub fn sysmon(m: &M) {
     support::os::ask_for_prompt_wakeups();
     let mut backoff = Backoff::START;
     let mut seen: Vec<Seen> = Vec::new();
-    let mut strays_due = Nanos(0);
+    // When next to look at the strays: never, while none is known.
+    let mut strays_due = Nanos::NEVER;
     while !sched.is_exiting() {
-        sched.start_deferred_ms();
         let now = sched.now();
         let duties_due = (m.steps.sysmon_duties)(m, now);
         let pass = retake(sched, &mut seen, now);
-        // One of the duties may have made a stray too.
+        // A retake may have made a stray, and so may one of the duties.
         if pass.retook || (strays_due == Nanos::NEVER && !sched.lock().strays.is_empty()) {
             // Not at once: the goroutines that the stray was holding up should run before it does.
             strays_due = strays_due.min(now + FOLLOW_UP);
         }
-        // A runtime that is stuck may be waiting for a lock that a frozen thread holds.
+        // A stuck runtime may need a lock that a frozen thread holds. With no heartbeat, that thaws.
         if !pass.stuck {
             sched.heartbeat.fetch_add(1, Relaxed);
             if now >= strays_due {

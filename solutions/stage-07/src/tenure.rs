@@ -125,6 +125,7 @@ pub fn regain(m: &M) -> Slice {
             Wanted if heed(m) => return Slice::Ended,
             Wanted => {}
             Lost => rejoin(m),
+            // `give_p` ends the wait, so any limit will do.
             Queued => m.wait_while_queued(Duration::from_secs(60)),
         }
     }

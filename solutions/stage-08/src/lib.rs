@@ -12,3 +12,4 @@ pub mod systemstack;
 pub use previous::*;
 pub use sched::STEPS;
 pub use solution_07 as previous;
+pub use support::growable;

@@ -45,6 +45,7 @@ fn stop_the_world(sched: &Sched) -> bool {
         if to_collect == 0 {
             return true;
         }
+        // Only sysmon can get the rest, in `preemptall`, and it may be in a long sleep.
         sched.sysmon_note.send(());
         nap(Duration::from_micros(100));
     }

@@ -10,4 +10,3 @@ pub mod status;
 
 pub use sched::STEPS;
 pub use support::api::*;
-pub use support::growable;

@@ -15,3 +15,4 @@ pub use sched::STEPS;
 pub use solution_07 as previous;
 #[cfg(feature = "own")]
 pub use stage_07 as previous;
+pub use support::growable;

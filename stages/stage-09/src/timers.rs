@@ -3,8 +3,9 @@
 //! No thread is set aside for them. An M runs its own P's timers whenever it looks for work, and
 //! other Ps' timers when it has found none, so a busy P does not make them late.
 //!
-//! `earliest` is written only under the heap's lock, and tells its top whenever that is free.
-//! `Relaxed` will do: a reader that must not miss a timer has a fence, in `netpoll.rs`.
+//! `earliest` is written only under the heap's lock, and equals the heap's [`top`] whenever the
+//! lock is free. `Relaxed` will do: a reader that must not miss a timer has a fence, in
+//! `netpoll.rs`.
 
 use support::sync::Relaxed;
 use support::timer::{TimerEntry, TimerHeap};

@@ -186,6 +186,7 @@ fn schedule(m: &M) {
 /// What sysmon does on each pass, besides retaking Ps: all that a busy M cannot do for itself.
 /// Returns when the next pass is due even if nothing runs.
 fn sysmon_duties(sysmon: &M, now: Nanos) -> Nanos {
+    sysmon.sched.start_deferred_ms();
     backstop(sysmon, now);
     preemptall(sysmon.sched);
     schedtrace(sysmon.sched, now)

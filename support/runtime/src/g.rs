@@ -45,6 +45,7 @@ pub struct G {
     pub stackguard0: Atomic<usize>,
     /// The word that a growable goroutine is woken with.
     pub(crate) param: AtomicUsize,
+    /// Set while only one of its parking and its waking has happened.
     pub(crate) one_has_arrived: AtomicBool,
 }
 
@@ -86,7 +87,7 @@ impl G {
         // Relaxed: the queue that the G goes on next publishes these.
         self.goid.store(goid.0, Relaxed);
         self.site.store(Some(task.site), Relaxed);
-        // SAFETY: the G is dead and ours. The slot is empty, or holds a closure with nothing to drop.
+        // SAFETY: the G is dead and ours, so nobody else is using the slot.
         unsafe { self.closure.get().write(Some(task.closure)) };
         p.spawned.store(p.spawned.load(Relaxed) + 1, Relaxed);
         p.sched.record(Event::Spawn { g: goid });

@@ -57,7 +57,7 @@ pub use os::Nanos;
 pub use p::{P, PId, PStatus, Ring};
 pub use runtime::{Runtime, Stage};
 pub use sched::{Sched, SchedGuard, Shared};
-pub use stack::{Stack, StackPool};
+pub use stack::Stack;
 pub use steps::{Next, OnG0, Place, Source, Steps};
 pub use task::{Site, Task};
 pub use threads::Fatal;

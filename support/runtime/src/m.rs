@@ -164,6 +164,7 @@ impl M {
     #[track_caller]
     pub fn sleep(&self) -> Option<Wakeup> {
         self.sched.record(Event::Sleep);
+        // Release pairs with `is_asleep`.
         self.asleep.store(true, Release);
         let wakeup = self.note.wait();
         self.asleep.store(false, Relaxed);
@@ -200,6 +201,7 @@ impl M {
 
     /// Ends its [`wait_while_queued`](M::wait_while_queued). Change the tenure first.
     pub fn tenure_changed(&self) {
+        // Release pairs with `wait_while_queued`: if it sees this count, it sees the new tenure.
         self.tenure_changes.fetch_add(1, Release);
         crate::os::futex_wake(&self.tenure_changes);
     }
@@ -248,7 +250,7 @@ pub enum Mode {
     Syscall,
 }
 
-/// An M's claim on its P. Every change is a compare-and-swap, so that `Over` is final.
+/// An M's claim on its P. `Over` is final, because every other change is a compare-and-swap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tenure {
     /// Nobody has asked for it.

@@ -10,10 +10,11 @@ use crossbeam_utils::CachePadded;
 use crate::allgs::AllGs;
 use crate::poll::Netpoll;
 use crate::runtime::RuntimeId;
+use crate::stack::StackPool;
 use crate::sync::{Acquire, Atomic, Lock, LockGuard, Note, Relaxed, Release};
 use crate::threads::Threads;
 use crate::trace::{Counters, Event};
-use crate::{Config, GQueue, M, MAX_PROCS, Nanos, P, PId, Site, StackPool, Steps};
+use crate::{Config, GQueue, M, MAX_PROCS, Nanos, P, PId, Site, Steps};
 
 /// One runtime. Fields that many threads write each have a cache line to themselves.
 pub struct Sched {
@@ -32,7 +33,7 @@ pub struct Sched {
     gomaxprocs: AtomicUsize,
 
     // Stage 01.
-    shared: CachePadded<(Lock<Shared>, Atomic<usize>)>,
+    shared: CachePadded<SchedLock>,
     /// Dead Gs that did not fit on their P's list.
     pub gfree: CachePadded<Lock<GQueue>>,
     /// The first goroutine number that no P has reserved.
@@ -66,6 +67,12 @@ pub struct Sched {
     pub next_schedtrace: Atomic<Nanos>,
 }
 
+/// The scheduler's lock. Every unlock writes `runq_len` too, so the two share a cache line.
+struct SchedLock {
+    lock: Lock<Shared>,
+    runq_len: Atomic<usize>,
+}
+
 /// What the scheduler's lock protects. Go's `sched.lock`.
 #[derive(Default)]
 pub struct Shared {
@@ -93,7 +100,10 @@ impl Sched {
             counters: CachePadded::default(),
             allp: (0..MAX_PROCS).map(|_| OnceLock::new()).collect(),
             gomaxprocs: AtomicUsize::new(0),
-            shared: (Lock::new(Shared::default()), Atomic::new(0)).into(),
+            shared: CachePadded::new(SchedLock {
+                lock: Lock::new(Shared::default()),
+                runq_len: Atomic::new(0),
+            }),
             gfree: Lock::new(GQueue::default()).into(),
             goidgen: Atomic::new(1).into(),
             allgs: AllGs::default(),
@@ -117,7 +127,7 @@ impl Sched {
     #[track_caller]
     pub fn lock(&self) -> SchedGuard<'_> {
         SchedGuard {
-            shared: self.shared.0.lock(),
+            shared: self.shared.lock.lock(),
             sched: self,
         }
     }
@@ -126,7 +136,7 @@ impl Sched {
     #[inline]
     #[track_caller]
     pub fn runq_len(&self) -> usize {
-        self.shared.1.load(Relaxed)
+        self.shared.runq_len.load(Relaxed)
     }
 
     /// How many Ps are on the idle list: a `Relaxed` load that costs no lock.
@@ -148,6 +158,7 @@ impl Sched {
         for (index, slot) in self.allp[..procs].iter().enumerate() {
             slot.get_or_init(|| Box::leak(Box::new(P::new(PId(index), self.handle()))));
         }
+        // Release pairs with `gomaxprocs`.
         self.gomaxprocs.store(procs, Release);
     }
 
@@ -273,7 +284,7 @@ impl DerefMut for SchedGuard<'_> {
 impl Drop for SchedGuard<'_> {
     #[inline]
     fn drop(&mut self) {
-        self.sched.shared.1.store(self.runq.len, Relaxed);
+        self.sched.shared.runq_len.store(self.runq.len, Relaxed);
         if let Some(trace) = &self.sched.config.trace {
             trace.look_at_global(self.sched, &self.runq);
         }

@@ -105,7 +105,7 @@ impl Sched {
 }
 
 /// The stacks that no P has, and the mappings that all stacks come from.
-pub struct StackPool {
+pub(crate) struct StackPool {
     /// From one stack to the next, guard included.
     stride: usize,
     state: SpinLock<PoolState>,

@@ -123,11 +123,18 @@ impl<T> Chan<T> {
 impl<T> Channel<T> {
     /// Locks the state, for an M that is in the runtime.
     ///
-    /// Only the holder of a P touches a channel. So if there is just one P, holding it is as good as
-    /// holding the lock, and the dearest instruction of a channel operation can be left out.
+    /// If there is just one P, holding it is as good as holding the lock, and the dearest instruction
+    /// of a send or a receive can be left out. `select!`, `close` and timers always take the lock.
+    /// The two ways can be mixed, because:
+    ///
+    /// - Whoever touches the state, in either way, is in the runtime and holds a P from locking to
+    ///   unlocking. A goroutine that has lost its P waits for one as it enters, one that parks has
+    ///   g0 unlock first, and sysmon fires no timers.
+    /// - No P is taken from an M that is in the runtime, and no thread is frozen there. Passing a P
+    ///   on orders its old holder's writes before the new one's reads, as the lock would.
+    /// - `set_procs` changes the number only once it has every P, when nobody is using a channel.
     #[inline(always)]
     fn lock(&self, m: &M) -> Locked<'_, T> {
-        // The number changes only while every other M is outside the runtime, or has no P.
         if m.sched.gomaxprocs() > 1 {
             mem::forget(self.state.lock());
         }
@@ -161,7 +168,7 @@ impl<T> Locked<'_, T> {
 impl<T> Drop for Locked<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {
-        // SAFETY: we hold the lock, or else nobody does.
+        // SAFETY: we hold the lock, or else the only P, and then nobody holds the lock.
         unsafe { self.0.force_unlock() }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 use std::{fmt, mem};
 
-use super::chan::Chan;
+use super::chan::{Chan, Channel};
 use super::select::RecvCase;
 use crate::sync::SpinLock;
 use crate::timer::{Action, Alarm, Setting};
@@ -47,6 +47,13 @@ struct Node {
     /// Keeps the way down to us alive, when nobody else holds a context in between.
     parent: Option<Arc<Node>>,
     state: SpinLock<State>,
+}
+
+impl Node {
+    /// The channel that is closed when the context ends.
+    fn channel(&self) -> &Channel<()> {
+        &self.done.0.0
+    }
 }
 
 #[derive(Default)]
@@ -120,7 +127,7 @@ impl Context {
 
     #[track_caller]
     fn enter(&self) -> InRuntime {
-        self.0.done.0.0.home.enter()
+        self.0.channel().home.enter()
     }
 
     fn with_parent(parent: Option<Arc<Node>>, deadline: Option<Instant>) -> Self {
@@ -134,7 +141,7 @@ impl Context {
 
     fn child(&self, rt: &InRuntime, deadline: Option<Instant>) -> Self {
         let child = Self::with_parent(Some(self.0.clone()), deadline);
-        child.0.done.0.0.home.check(rt.m());
+        child.0.channel().home.check(rt.m());
         let State { error, children } = &mut *self.0.state.lock();
         if let Some(error) = *error {
             end(rt.m(), child.0.clone(), error);
@@ -160,7 +167,7 @@ fn end(m: &M, root: Arc<Node>, error: ContextError) {
                 .iter()
                 .filter_map(Weak::upgrade),
         );
-        node.done.0.0.close(m);
+        node.channel().close(m);
     }
 }
 

@@ -152,6 +152,7 @@ impl RawMutex {
                 return;
             }
             // One step takes the lock or tells its holder about us, so no unlock falls between.
+            // Acquire: as in `try_lock`.
             let claim = |state| Some(state | if state & LOCKED == 0 { LOCKED } else { PARKED });
             let (Ok(found) | Err(found)) = self.state.fetch_update(Acquire, Relaxed, claim);
             if found & LOCKED == 0 {

@@ -40,7 +40,8 @@ impl WaitGroup {
         }))
     }
 
-    /// Adds `amount` to the count. Do so before starting the work, not inside it.
+    /// Adds `amount` to the count. Do so before starting the work, not inside it. To use a
+    /// group again, as in Go, let every `wait` return before the next round's `add`.
     #[inline]
     #[track_caller]
     pub fn add(&self, amount: usize) {

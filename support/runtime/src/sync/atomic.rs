@@ -141,7 +141,7 @@ macro_rules! number_is_a_word {
         }
     )*};
 }
-number_is_a_word!(u32, u64, usize);
+number_is_a_word!(u32, usize);
 
 /// Implements [`Word`] for enums that have no fields.
 macro_rules! enum_is_a_word {

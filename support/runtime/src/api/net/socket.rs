@@ -37,9 +37,9 @@ pub(super) enum Way {
 /// What one direction needs beyond its [`PollSide`].
 #[derive(Default)]
 struct Lane {
-    /// One goroutine at a time may wait on a side. It holds whether the last call found the
-    /// kernel's buffer exhausted, so that the next should wait before it tries.
-    turn: Mutex<bool>,
+    /// One goroutine at a time may wait on a side. It holds what the last call learned: if the
+    /// buffer was exhausted, the next call should wait before it tries.
+    turn: Mutex<Buffer>,
     /// In nanoseconds, with 0 for none.
     timeout: AtomicU64,
     /// Numbers the calls, so that the deadline of one cannot end the next.
@@ -47,8 +47,10 @@ struct Lane {
 }
 
 /// What a successful call learned about the kernel's buffer.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Buffer {
     Exhausted,
+    #[default]
     Unknown,
 }
 
@@ -83,9 +85,9 @@ impl Socket {
         mut call: impl FnMut(&socket2::Socket) -> io::Result<(T, Buffer)>,
     ) -> io::Result<T> {
         let lane = &self.lanes[way as usize];
-        let mut exhausted = lane.turn.lock();
+        let mut buffer = lane.turn.lock();
         // The end of the stream may have been reported along with the data that we last read.
-        let mut must_wait = *exhausted && !self.desc.irregular.load(Relaxed);
+        let mut must_wait = *buffer == Buffer::Exhausted && !self.desc.irregular.load(Relaxed);
         let mut deadline = None;
         let result = loop {
             let in_time = !must_wait || self.wait(way, &mut deadline);
@@ -102,7 +104,7 @@ impl Socket {
         };
         // Relaxed: only the holder of the turn writes it, and a stale deadline only causes a retry.
         lane.call.store(lane.call.load(Relaxed) + 1, Relaxed);
-        *exhausted = matches!(result, Ok((_, Buffer::Exhausted)));
+        *buffer = result.as_ref().map_or(Buffer::Unknown, |&(_, left)| left);
         result.map(|(value, _)| value)
     }
 
@@ -153,6 +155,7 @@ impl Socket {
     }
 
     fn call_off(&self, m: &M, way: Way) {
+        // Pairs with the fence in `wait`: if that takes this flag down, it sees why we raised it.
         fence(SeqCst);
         self.side(way).called_off.store(true, Relaxed);
         if let Some(g) = (m.steps.netpollunblock)(self.side(way), Cause::CalledOff) {

@@ -49,7 +49,7 @@ impl TcpStream {
 
     /// Waits for data and copies it to `buffer`, leaving it to be read again.
     pub fn peek(&self, buffer: &mut [u8]) -> io::Result<usize> {
-        // SAFETY: the kernel writes only initialised bytes.
+        // SAFETY: the two types have one layout, and the kernel writes only initialised bytes.
         let buffer = unsafe { &mut *(ptr::from_mut(buffer) as *mut [MaybeUninit<u8>]) };
         self.0.when_ready(Way::Read, |raw| {
             Ok((self.unless_cut_short(raw.peek(buffer)?)?, Buffer::Unknown))
@@ -157,15 +157,10 @@ impl Read for &TcpStream {
             let count = self.unless_cut_short(raw.read(buffer)?)?;
             // epoll(7): on a stream, a short read means that there is no more for now. Trusting
             // that saves the system call which would only have said so.
-            let short = (1..buffer.len()).contains(&count);
-            Ok((
-                count,
-                if short {
-                    Buffer::Exhausted
-                } else {
-                    Buffer::Unknown
-                },
-            ))
+            match (1..buffer.len()).contains(&count) {
+                true => Ok((count, Buffer::Exhausted)),
+                false => Ok((count, Buffer::Unknown)),
+            }
         })
     }
 }
