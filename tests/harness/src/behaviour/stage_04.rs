@@ -147,7 +147,8 @@ fn a_p_with_nothing_to_do_is_reported_idle(steps: &'static Steps) {
             "one P is running, and the other is on the idle list",
             || {
                 let report = sched.report();
-                report.contains(": Running; M") && report.contains(": Idle; M")
+                let expected = ["idle Ps: 1;", ": Running; M", ": Idle; M"];
+                expected.iter().all(|text| report.contains(text))
             },
         );
     });
