@@ -2,8 +2,10 @@
 
 use anyhow::Result;
 use course::{Course, StageId, Workbook, files};
+use fastrand::Rng;
 use practice::bank::{self, Question, Spoken};
 use practice::prediction::{self, Prediction};
+use practice::typed::letter;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Table, table, value};
 
 use crate::directives::fenced;
@@ -18,10 +20,30 @@ pub fn quiz(workbook: &Workbook, stage: StageId) -> Result<String> {
     files::write(&path, file.to_string())?;
     Ok(format!(
         "These questions are about Go itself, the easiest first. `just quiz {}` asks them in a \
-         terminal, and remembers which you missed.\n\n{{{{#quiz {}}}}}\n",
+         terminal, and remembers which you missed.\n\n{{{{#quiz {}}}}}\n\n{}",
         stage.number(),
-        path.display()
+        path.display(),
+        on_paper(stage, &questions)
     ))
+}
+
+/// The same questions and a key, which the theme shows in print: mdbook-quiz has only a button there.
+fn on_paper(stage: StageId, questions: &[Question]) -> String {
+    // Seeded, so that every build gives the same page.
+    let mut random = Rng::with_seed(stage.number().into());
+    let (mut page, mut key) = (String::new(), Vec::new());
+    for (number, question) in (1..).zip(questions) {
+        page += &format!("**{number}.** {}\n\n", question.prompt.trim());
+        for (index, choice) in question.shuffled(&mut random).iter().enumerate() {
+            page += &format!("1. {}\n", choice.text);
+            key.extend(choice.right.then(|| format!("{number}{}", letter(index))));
+        }
+        page += "\n";
+    }
+    format!(
+        "<div class=\"paper-quiz\">\n\n{page}**Answers:** {}.\n\n</div>\n",
+        key.join(", ")
+    )
 }
 
 /// With no `answerIndex`, mdbook-quiz shuffles the options each time. It has one explanation for a

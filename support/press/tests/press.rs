@@ -169,7 +169,10 @@ fn a_quiz_explains_every_option_and_leaves_their_order_to_chance() {
          { text = 'no', right = false, explanation = 'A myth.' },\
          { text = 'yes', right = true, explanation = 'It is so.' }]",
     );
-    book.render("{{#quiz-stage 1}}").exits(0).says("{{#quiz /");
+    let page = book.render("{{#quiz-stage 1}}").exits(0).says("{{#quiz /");
+    let yes_is_first = page.stdout.find("1. yes").unwrap() < page.stdout.find("1. no").unwrap();
+    let key = if yes_is_first { "1a" } else { "1b" };
+    page.says(&format!("**Answers:** {key}."));
     let written = book.read("target/quizzes/stage-01.toml");
     let quiz: toml_edit::DocumentMut = written.parse().unwrap();
     let question = &quiz["questions"][0];
