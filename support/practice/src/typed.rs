@@ -38,16 +38,38 @@ pub fn order(typed: &str) -> Result<Vec<u8>, String> {
         .ok_or_else(|| "Type the numbers in order, such as 3 1 2.".into())
 }
 
-/// Which of `count` points were meant by `1 3`, `all` or `none`, counting from 0.
+/// Whether the learner gives up on a question, and wants its answer.
+pub fn gives_up(typed: &str) -> bool {
+    ["?", "skip", "pass"].contains(&typed.trim().to_lowercase().as_str())
+}
+
+/// Which of `count` points were meant by `1 3`, `1-3`, `all` or `none`, counting from 0.
 pub fn points(typed: &str, count: usize) -> Result<BTreeSet<usize>, String> {
     let index = |digit: u8| usize::from(digit).checked_sub(1).filter(|&it| it < count);
     match typed.trim().to_lowercase().as_str() {
         "all" | "a" => Ok((0..count).collect()),
         "none" | "n" | "0" => Ok(BTreeSet::new()),
-        list => digits(&list.replace("and", " "))
+        list => digits_and_ranges(&list.replace("and", " "))
             .and_then(|digits| digits.into_iter().map(index).collect())
             .ok_or_else(|| format!("Type numbers from 1 to {count}, or all, or none.")),
     }
+}
+
+/// As [`digits`], but `1-3`, `1..3` and `1 to 3` include the 2.
+fn digits_and_ranges(typed: &str) -> Option<Vec<u8>> {
+    let dashed = typed.replace("to", "-").replace("..", "-");
+    let mut all = Vec::new();
+    for part in dashed.split(['-', '–', '—', '~']) {
+        let part = digits(part)?;
+        if let Some(&from) = all.last() {
+            if from > part[0] {
+                return None;
+            }
+            all.extend(from..part[0]);
+        }
+        all.extend(part);
+    }
+    Some(all)
 }
 
 /// One or more digits, whatever punctuation stands between them.
@@ -103,8 +125,16 @@ mod tests {
         assert_eq!(points("3, 1 and 3", 4), Ok([0, 2].into()));
         assert_eq!(points("ALL", 2), Ok([0, 1].into()));
         assert_eq!(points("none", 2), Ok([].into()));
-        for typed in ["", "5", "0 1", "some"] {
+        for typed in ["", "5", "0 1", "some", "3-1", "1-", "-2", "1-5"] {
             assert!(points(typed, 4).is_err(), "{typed}");
         }
+    }
+
+    #[test]
+    fn a_range_includes_the_points_between() {
+        for typed in ["1-3", "1 – 3", "1..3", "1 to 3", "1, 2-3"] {
+            assert_eq!(points(typed, 4), Ok([0, 1, 2].into()), "{typed}");
+        }
+        assert_eq!(points("1 3-5", 5), Ok([0, 2, 3, 4].into()));
     }
 }

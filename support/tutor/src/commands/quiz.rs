@@ -61,7 +61,7 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
     questions.truncate(arguments.count.map_or(usual, NonZeroUsize::get));
 
     let (console, mut score, mut missed) = (Console::new(), Score::default(), false);
-    println!("Answer with a letter. To stop, type q.\n");
+    println!("Answer with a letter, or ? if you do not know. To stop, type q.\n");
     for (number, (stage, question)) in (1..).zip(&questions) {
         let again = if past.was_missed(&key(question)) {
             ", missed last time"
@@ -106,20 +106,23 @@ fn ask(
         item(&label(index), text);
     }
     println!();
-    let picked = console.ask("Your answer:", |line| typed::choice(line, &texts))?;
+    let picked = console.ask_or_pass("Your answer:", |line| typed::choice(line, &texts))?;
     let right = choices
         .iter()
         .position(|it| it.right)
         .expect("checked when loaded");
-    history::record(tutor, key(question), picked == right);
-    if picked == right {
+    let is_right = picked == Some(right);
+    history::record(tutor, key(question), is_right);
+    if is_right {
         println!("{GOOD}Right.{GOOD:#}");
     } else {
-        println!("{BAD}No.{BAD:#}");
-        item(&label(picked), &choices[picked].explanation);
+        if let Some(picked) = picked {
+            println!("{BAD}No.{BAD:#}");
+            item(&label(picked), &choices[picked].explanation);
+        }
         println!("The answer is {}: {}", letter(right), texts[right]);
     }
     item(&label(right), &choices[right].explanation);
     println!("{DIM}In Go: {}{DIM:#}\n", question.citations.join("; "));
-    Ok(picked == right)
+    Ok(is_right)
 }

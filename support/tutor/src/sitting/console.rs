@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anstream::{print, println};
 use course::files;
+use practice::typed;
 use textwrap::{Options, WordSplitter};
 
 use crate::term::BOLD;
@@ -70,6 +71,20 @@ impl Console {
                 Err(advice) => println!("{advice} To stop, type q."),
             }
         }
+    }
+
+    /// As [`ask`](Self::ask), but there is no answer if the learner gives up on this question.
+    pub fn ask_or_pass<T>(
+        &self,
+        prompt: &str,
+        understand: impl Fn(&str) -> Result<T, String>,
+    ) -> Result<Option<T>, Stop> {
+        self.ask(prompt, |line| {
+            let answer = (!typed::gives_up(line)).then(|| understand(line));
+            answer
+                .transpose()
+                .map_err(|advice| format!("{advice} If you do not know, type `?`."))
+        })
     }
 
     fn read(&self) -> Result<String, Stop> {

@@ -49,4 +49,7 @@ pub fn print_score(tutor: &Tutor, score: &Score) {
     {
         println!("  book/src/{}.md  {}", stage.id, stage.title);
     }
+    if !chapters.is_empty() {
+        println!("Or, in brief and with no Rust: book/src/interview/tour.md");
+    }
 }

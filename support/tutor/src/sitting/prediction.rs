@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::process::Stdio;
 
-use anstream::println;
+use anstream::{eprintln, println};
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use practice::prediction::{self, Prediction, STORED_SEEDS};
@@ -44,10 +44,10 @@ pub fn load(tutor: &Tutor, seed: u64) -> Result<Prediction> {
     checks::require_supported_system()
         .with_context(|| format!("only seeds 1 to {STORED_SEEDS} work on this system"))?;
     let mut cargo = checks::cargo(tutor);
-    cargo.args(["run", "--package", "predict"]);
-    // Cargo shows its progress only the first time, when there is something to wait for.
-    let is_built = tutor.target_folder().join("debug/predict").exists();
-    cargo.args((is_built || !io::stderr().is_terminal()).then_some("--quiet"));
+    cargo.args(["run", "--quiet", "--package", "predict"]);
+    if io::stderr().is_terminal() {
+        eprintln!("{DIM}Making a program, which can take a minute the first time...{DIM:#}");
+    }
     cargo
         .args(["--", "make", &seed.to_string()])
         .stderr(Stdio::inherit());
@@ -62,23 +62,19 @@ pub fn load(tutor: &Tutor, seed: u64) -> Result<Prediction> {
 /// Shows the program, takes an answer and explains the true one. Returns whether they agree.
 pub fn ask(tutor: &Tutor, console: &Console, drill: &Prediction) -> Result<bool, Stop> {
     println!("{}", drill.source);
-    let answer = console.ask("What does it print?", typed::order)?;
-    let right = answer == drill.order;
+    let answer = console.ask_or_pass("What does it print?", typed::order)?;
+    let right = answer.as_ref() == Some(&drill.order);
     history::record(tutor, key(drill.seed), right);
 
     let printed = prediction::printed(&drill.order);
-    if right {
-        println!("\n{GOOD}Right.{GOOD:#} It prints {BOLD}{printed}{BOLD:#}.\n");
-    } else {
-        let shared = answer
-            .iter()
-            .zip(&drill.order)
-            .take_while(|(a, b)| a == b)
-            .count();
-        println!(
-            "\n{BAD}No.{BAD:#} It prints {BOLD}{printed}{BOLD:#}. Yours differs from place {} on.\n",
-            shared + 1
-        );
+    let truth = format!("It prints {BOLD}{printed}{BOLD:#}.");
+    match answer {
+        None => println!("\n{truth}\n"),
+        Some(_) if right => println!("\n{GOOD}Right.{GOOD:#} {truth}\n"),
+        Some(answer) => {
+            let yours = prediction::printed(&answer);
+            println!("\n{BAD}No.{BAD:#} {truth}\n     You said {yours}.\n");
+        }
     }
     paragraph(prediction::KEY);
     println!();

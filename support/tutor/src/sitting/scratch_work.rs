@@ -58,7 +58,7 @@ pub fn judge(scratch: &Scratch, exercise: ExerciseId) -> Result<bool> {
                 }
                 Outcome::Failed { message } => {
                     println!("{BAD}FAILED{BAD:#} {}", full_name(&verdict));
-                    print!("{}", term::indent(message));
+                    print!("{}", term::indent(&without_stage_commands(message)));
                     return Ok(false);
                 }
             }
@@ -69,4 +69,37 @@ pub fn judge(scratch: &Scratch, exercise: ExerciseId) -> Result<bool> {
         "none of exercise {exercise}'s checks can run on this machine"
     );
     Ok(true)
+}
+
+/// A failure may end by offering `just debug` or `just trace`. Those run the code in `stages/` and
+/// not the copy, so the offer goes, along with any line that introduces it.
+fn without_stage_commands(message: &str) -> String {
+    let mut kept: Vec<&str> = Vec::new();
+    for line in message.lines() {
+        if !line.contains("just debug ") && !line.contains("just trace ") {
+            kept.push(line);
+        } else if line.trim_start().starts_with("just ") {
+            kept.pop_if(|introduction| introduction.ends_with(':'));
+        }
+    }
+    kept.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_stage_commands;
+
+    #[test]
+    fn an_offer_on_its_own_line_takes_its_introduction_along() {
+        let kept = "It differs.\nTo compare:\n  just scenario a.scn | diff - a.log";
+        let message = format!("{kept}\nTo see the queues:\n  just trace 3 a.scn");
+        assert_eq!(without_stage_commands(&message), kept);
+    }
+
+    #[test]
+    fn a_crash_keeps_all_but_the_offer() {
+        let message = "It crashed with SIGSEGV.\nTo see where: just debug 2.1::x\nIt printed:";
+        let kept = "It crashed with SIGSEGV.\nIt printed:";
+        assert_eq!(without_stage_commands(message), kept);
+    }
 }

@@ -93,6 +93,17 @@ fn a_quiz_explains_scores_and_brings_back_what_was_missed() {
 }
 
 #[test]
+fn giving_up_shows_the_answer_and_counts_as_a_miss() {
+    let book = with_questions();
+    let quiz = book.typing("quiz 1 --count 1", "?\n");
+    quiz.says("It is so.")
+        .omits("A myth.")
+        .says("Score: 0 of 1");
+    let drill = book.typing("drill order 2", "skip\n");
+    drill.says("seed 2").says("It prints [").omits("You said");
+}
+
+#[test]
 fn an_answer_is_saved_before_it_is_marked() {
     let book = with_questions();
     let mut quiz = book.start("quiz 1", "no\n");
@@ -147,6 +158,7 @@ fn an_interview_ends_with_weak_topics_and_chapters() {
         .typing("interview --no-rust --minutes 4", "\nnone\n\n9\n9\n")
         .exits(0);
     let run = run
+        .says("In more depth")
         .says("Follow-up")
         .says("weak 0 of 2 Predicting the order");
     run.says("Chapters to reread")

@@ -63,7 +63,7 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
         "another bug is still open, in {folder}. {another}"
     );
     if arguments.hint {
-        paragraph(&format!("The mistake: {}", wrong.misconception));
+        print_belief(&wrong);
     } else if arguments.reveal {
         close(tutor, &wrong, false)?;
     } else {
@@ -143,12 +143,13 @@ fn plant(tutor: &Tutor, wrong: &Wrong) -> Result<ExitCode> {
         wrong.level
     );
     println!(
-        "This answer to exercise {} ({}) has one mistake:",
+        "This Rust answer to exercise {} ({}) has one mistake:",
         exercise.id, exercise.title
     );
     for place in sitting::places(&scratch, &sources, exercise.id)? {
         println!("  {place}");
     }
+    println!("Its chapter is book/src/{}.md.", stage.id);
     println!("\nRunning its checks...\n");
     if sitting::judge(&scratch, exercise.id)? {
         history::update(tutor, |history| {
@@ -165,6 +166,13 @@ fn plant(tutor: &Tutor, wrong: &Wrong) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+fn print_belief(wrong: &Wrong) {
+    paragraph(&format!(
+        "Its author wrongly believed: {}",
+        wrong.misconception
+    ));
+}
+
 fn print_choices() {
     println!("Fix the file, then: {}", term::command("drill bug"));
     println!(
@@ -174,7 +182,7 @@ fn print_choices() {
 
 /// Ends the drill, and shows what had been planted.
 fn close(tutor: &Tutor, wrong: &Wrong, fixed: bool) -> Result<()> {
-    paragraph(&format!("The mistake: {}", wrong.misconception));
+    print_belief(wrong);
     for edit in &wrong.edits {
         println!();
         for (style, label, code) in [

@@ -19,14 +19,17 @@ pub enum Drill {
         /// Which program. Seeds 1 to 30 are the book's, and work on any system
         #[arg(long)]
         seed: Option<u64>,
+        /// The same as --seed
+        #[arg(conflicts_with = "seed")]
+        program: Option<u64>,
     },
-    /// Plant a bug in a scratch copy of a stage, or check your fix for it
+    /// Plant a bug in a scratch copy of a stage's Rust, or check your fix for it
     Bug(bug::Arguments),
 }
 
 pub fn run(tutor: &Tutor, drill: &Drill) -> Result<ExitCode> {
     match drill {
-        Drill::Order { seed } => order(tutor, *seed),
+        Drill::Order { seed, program } => order(tutor, seed.or(*program)),
         Drill::Bug(arguments) => bug::run(tutor, arguments),
     }
 }

@@ -87,13 +87,23 @@ impl Interview<'_> {
             item(&format!("  {number}. "), point);
         }
         let possible = question.rubric.len();
-        let prompt = "Which points did you make? (1 3, all, none)";
+        let prompt = "Which points did you make? (1 3, 1-3, all, none)";
         let made = self
             .console
             .ask(prompt, |line| typed::points(line, possible))?
             .len();
         history::record(self.tutor, key(question), !is_weak(made, possible));
         self.score.add(&question.topic, stage, made, possible);
+        // Some of the rubric's points are made only in the deep answer.
+        if made < possible {
+            println!("\n{BOLD}In more depth{BOLD:#}");
+            for (index, part) in question.deep_answer.split("\n\n").enumerate() {
+                if index > 0 {
+                    println!();
+                }
+                item("  ", part);
+            }
+        }
         Ok(())
     }
 }
