@@ -1,13 +1,6 @@
 //! The compiler's aarch64 half. As in Go, `x28` holds the G, and no other register outlives a call.
 
-use std::arch::naked_asm;
-use std::mem::offset_of;
 use std::ptr;
-
-use super::{START, StackMap, Trap};
-use crate::{G, Gobuf, M, Mode, Steps};
-
-pub const STACKGUARD0: usize = offset_of!(G, stackguard0);
 
 #[doc(hidden)]
 #[macro_export]
@@ -62,106 +55,50 @@ macro_rules! instruction {
     (report_unwritten) => { "adr x0, 2f; bl {}; 2:" };
 }
 
-/// The map of the frame that a call will return into.
+/// The body of each function in `stubs.rs`, which has its contract and its operands.
+macro_rules! stub {
+    (start) => {
+        "ldp x28, x11, [sp], #16; bl {resumed}
+         ldp x0, x1, [sp], #16; ldr x2, [sp], #16
+         blr x11; b 4f; .word {map} - .
+         4: mov x10, #{exit}; bl {trap}; b 4f; .word {map} - .
+         4: brk #1"
+    };
+    // The request is in `x10`.
+    (trap) => {
+        "str x30, [x28, #{sched} + {pc}]
+         mov x9, sp; str x9, [x28, #{sched} + {sp}]
+         str x29, [x28, #{sched} + {bp}]
+         ldr x9, [x28, #{m}]
+         str x10, [x9, #{request}]
+         ldr x10, [x9, #{steps}]; ldr x10, [x10, #{step}]; str x10, [x9, #{on_g0}]
+         ldr x10, [x9, #{g0} + {sp}]; mov sp, x10
+         ldr x29, [x9, #{g0} + {bp}]
+         ldr x30, [x9, #{g0} + {lr}]
+         ldr x10, [x9, #{g0} + {pc}]; br x10"
+    };
+    // `stlr` is a Release store, as `InRuntime`'s `drop` makes.
+    (resumed) => {
+        "ldr x9, [x28, #{m}]; add x9, x9, #{mode}; mov x10, #{user}; stlr x10, [x9]
+         ldr x0, [x28, #{param}]
+         ret"
+    };
+    (on_system_stack) => {
+        "ldr x9, [x28, #{m}]
+         ldr x4, [x9, #{g0_sp}]
+         ldr x9, [x9, #{steps}]
+         ldr x9, [x9, #{step}]; br x9"
+    };
+}
+pub(super) use stub;
+
+/// The address of the stack map that the code at `pc` carries, if it carries one.
 ///
 /// # Safety
 /// `pc` is an address in the program's code.
-///
-/// # Panics
-/// Unless it is the return address of a call in a growable function.
-#[track_caller]
-pub unsafe fn findfunc(pc: usize) -> &'static StackMap {
+pub(super) unsafe fn map_carried_at(pc: usize) -> Option<usize> {
     const BRANCH_OVER_ONE_WORD: i32 = 0x1400_0002;
-    // SAFETY: code is readable, and after that branch the offset leads to a static map.
-    unsafe {
-        let [branch, offset] = ptr::with_exposed_provenance::<[i32; 2]>(pc).read_unaligned();
-        assert!(
-            branch == BRANCH_OVER_ONE_WORD,
-            "{pc:#x} is not a growable return address"
-        );
-        &*ptr::with_exposed_provenance((pc + 4).wrapping_add_signed(offset as isize))
-    }
-}
-
-/// Where a new goroutine begins, on the frame that `Entry::first_frame` wrote.
-#[unsafe(naked)]
-pub(super) unsafe extern "C" fn start() {
-    naked_asm!(
-        "ldp x28, x11, [sp], #16; bl {resumed}",
-        "ldp x0, x1, [sp], #16; ldr x2, [sp], #16",
-        "blr x11; b 4f; .word {map} - .",
-        "4: mov x10, #{exit}; bl {trap}; b 4f; .word {map} - .",
-        "4: brk #1",
-        resumed = sym resumed,
-        map = sym START,
-        exit = const Trap::Exit as usize,
-        trap = sym trap,
-    )
-}
-
-/// Saves the caller in its G, and has g0 run `steps.trap` for the request in `x10`.
-///
-/// # Safety
-/// Only compiled code calls this.
-#[unsafe(naked)]
-pub unsafe extern "C" fn trap() {
-    naked_asm!(
-        "str x30, [x28, #{sched} + {pc}]",
-        "mov x9, sp; str x9, [x28, #{sched} + {sp}]",
-        "str x29, [x28, #{sched} + {bp}]",
-        "ldr x9, [x28, #{m}]",
-        "str x10, [x9, #{request}]",
-        "ldr x10, [x9, #{steps}]; ldr x10, [x10, #{step}]; str x10, [x9, #{on_g0}]",
-        "ldr x10, [x9, #{g0} + {sp}]; mov sp, x10",
-        "ldr x29, [x9, #{g0} + {bp}]",
-        "ldr x30, [x9, #{g0} + {lr}]",
-        "ldr x10, [x9, #{g0} + {pc}]; br x10",
-        sched = const offset_of!(G, sched),
-        m = const offset_of!(G, m),
-        request = const offset_of!(M, trap),
-        steps = const offset_of!(M, steps),
-        on_g0 = const offset_of!(M, on_g0),
-        g0 = const offset_of!(M, g0),
-        step = const offset_of!(Steps, trap),
-        sp = const offset_of!(Gobuf, sp),
-        pc = const offset_of!(Gobuf, pc),
-        bp = const offset_of!(Gobuf, bp),
-        lr = const offset_of!(Gobuf, lr),
-    )
-}
-
-/// Leaves the runtime, and returns the word that the goroutine was woken with.
-///
-/// # Safety
-/// Only compiled code calls this.
-#[unsafe(naked)]
-pub unsafe extern "C" fn resumed() {
-    naked_asm!(
-        // `stlr` is a Release store, as `InRuntime`'s `drop` makes.
-        "ldr x9, [x28, #{m}]; add x9, x9, #{mode}; mov x10, #{user}; stlr x10, [x9]",
-        "ldr x0, [x28, #{param}]",
-        "ret",
-        m = const offset_of!(G, m),
-        param = const offset_of!(G, param),
-        mode = const offset_of!(M, mode),
-        user = const Mode::User as usize,
-    )
-}
-
-/// Adds g0's stack pointer to the four arguments, and goes on to `steps.systemstack`.
-///
-/// # Safety
-/// Only compiled code calls this.
-#[unsafe(naked)]
-pub unsafe extern "C" fn on_system_stack() {
-    naked_asm!(
-        "ldr x9, [x28, #{m}]",
-        "ldr x4, [x9, #{g0_sp}]",
-        "ldr x9, [x9, #{steps}]",
-        "ldr x9, [x9, #{step}]; br x9",
-        m = const offset_of!(G, m),
-        g0_sp = const offset_of!(M, g0) + offset_of!(Gobuf, sp),
-        steps = const offset_of!(M, steps),
-        step = const offset_of!(Steps, systemstack),
-    )
+    // SAFETY: code is readable.
+    let [branch, offset] = unsafe { ptr::with_exposed_provenance::<[i32; 2]>(pc).read_unaligned() };
+    (branch == BRANCH_OVER_ONE_WORD).then_some((pc + 4).wrapping_add_signed(offset as isize))
 }

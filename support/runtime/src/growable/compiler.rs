@@ -150,7 +150,7 @@ macro_rules! compile {
     ($labels:tt [] [] @prologue($($a:ident $(, $b:ident $(, $c:ident)?)?)?) $($rest:tt)*) => {
         $crate::compile!($labels
             [(prologue) $((store arg0 $a) $((store arg1 $b) $((store arg2 $c))?)?)?]
-            [const __BYTES + 16, const $crate::growable::arch::STACKGUARD0, const __BYTES / 16,
+            [const __BYTES + 16, const $crate::growable::stubs::STACKGUARD0, const __BYTES / 16,
              $(const $crate::slot!(any $a), $(const $crate::slot!(any $b),
              $(const $crate::slot!(any $c),)?)?)?]
             $($rest)*)
@@ -164,7 +164,7 @@ macro_rules! compile {
             $crate::instruction!(morestack),
             $($op)*
             const $crate::growable::Trap::MoreStack as usize,
-            sym $crate::growable::arch::trap, sym __ENTRY, sym $crate::growable::arch::resumed,
+            sym $crate::growable::stubs::trap, sym __ENTRY, sym $crate::growable::stubs::resumed,
         )
     };
     ($labels:tt [$($code:tt)*] [$($op:tt)*] @then $extra:tt $($rest:tt)*) => {
@@ -173,7 +173,7 @@ macro_rules! compile {
     ($labels:tt [$($code:tt)*] [$($op:tt)*] @trap $kind:ident $($rest:tt)*) => {
         $crate::compile!($labels [$($code)* (trap)]
             [$($op)* const $crate::growable::Trap::$kind as usize,
-             sym $crate::growable::arch::trap, sym __FRAME, sym $crate::growable::arch::resumed,]
+             sym $crate::growable::stubs::trap, sym __FRAME, sym $crate::growable::stubs::resumed,]
             $($rest)*)
     };
     // Rust has no prologue, so the look for sysmon's request is made here instead.
@@ -181,12 +181,12 @@ macro_rules! compile {
         @rust $caller:ident($a:tt, $b:tt, $f:ident as $type:ty) $($rest:tt)*) => {
         $crate::compile!($labels
             [$($code)* (yield_if_asked) (load arg0 $a) (load arg1 $b) (rust) (ignore)]
-            [$($op)* const $crate::growable::arch::STACKGUARD0,
+            [$($op)* const $crate::growable::stubs::STACKGUARD0,
              const $crate::growable::Trap::MoreStack as usize,
-             sym $crate::growable::arch::trap, sym __FRAME, sym $crate::growable::arch::resumed,
+             sym $crate::growable::stubs::trap, sym __FRAME, sym $crate::growable::stubs::resumed,
              const $crate::slot!(word $a), const $crate::slot!(word $b),
              sym $crate::growable::$caller::<__Statement<{ [$(stringify!($code)),*].len() }>>,
-             sym $crate::growable::arch::on_system_stack,
+             sym $crate::growable::stubs::on_system_stack,
              const {
                  #[allow(non_local_definitions)]
                  impl $crate::growable::Names<$type> for __Statement<{ [$(stringify!($code)),*].len() }> {

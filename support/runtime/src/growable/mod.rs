@@ -16,14 +16,14 @@
 
 mod compiler;
 mod memory;
+#[doc(hidden)]
+pub mod stubs;
 mod trap;
 
 #[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
 #[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
-#[doc(hidden)]
-pub mod arch;
+mod arch;
 
-pub use arch::findfunc;
 #[doc(hidden)]
 pub use compiler::{check_arguments, frame_bytes};
 #[doc(hidden)]
@@ -70,6 +70,23 @@ impl StackMap {
     pub const fn offset(index: usize) -> usize {
         8 * (index + 1)
     }
+}
+
+/// The map of the frame that a call will return into.
+///
+/// # Safety
+/// `pc` is an address in the program's code.
+///
+/// # Panics
+/// Unless it is the return address of a call in a growable function.
+#[track_caller]
+pub unsafe fn findfunc(pc: usize) -> &'static StackMap {
+    // SAFETY: the caller's promise.
+    let Some(map) = (unsafe { arch::map_carried_at(pc) }) else {
+        panic!("{pc:#x} is not a growable return address");
+    };
+    // SAFETY: the compiler leaves the address of a static map there.
+    unsafe { &*std::ptr::with_exposed_provenance(map) }
 }
 
 /// A function written with [`growable!`](crate::growable!).
@@ -144,7 +161,7 @@ impl Entry {
         Gobuf {
             sp,
             bp: stack.hi() - 16,
-            pc: arch::start as *const () as usize,
+            pc: stubs::start as *const () as usize,
             #[cfg(target_arch = "aarch64")]
             lr: 0,
         }

@@ -1,13 +1,6 @@
 //! The compiler's x86-64 half. As in Go, `r14` holds the G, and no other register outlives a call.
 
-use std::arch::naked_asm;
-use std::mem::offset_of;
 use std::ptr;
-
-use super::{START, StackMap, Trap};
-use crate::{G, Gobuf, M, Mode, Steps};
-
-pub const STACKGUARD0: usize = offset_of!(G, stackguard0);
 
 #[doc(hidden)]
 #[macro_export]
@@ -58,105 +51,50 @@ macro_rules! instruction {
     (report_unwritten) => { "lea rdi, [rip + 2f]; and rsp, -16; call {}; 2:" };
 }
 
-/// The map of the frame that a call will return into.
+/// The body of each function in `stubs.rs`, which has its contract and its operands.
+macro_rules! stub {
+    (start) => {
+        "pop r14; call {resumed}
+         pop rax; pop rdi; pop rsi; pop rdx; pop rcx
+         call rax; nop dword ptr [rip + {map}]
+         mov ecx, {exit}; call {trap}; nop dword ptr [rip + {map}]
+         ud2"
+    };
+    // The request is in `rcx`.
+    (trap) => {
+        "pop qword ptr [r14 + {sched} + {pc}]
+         mov [r14 + {sched} + {sp}], rsp
+         mov [r14 + {sched} + {bp}], rbp
+         mov rax, [r14 + {m}]
+         mov [rax + {request}], rcx
+         mov rcx, [rax + {steps}]; mov rcx, [rcx + {step}]; mov [rax + {on_g0}], rcx
+         mov rsp, [rax + {g0} + {sp}]
+         mov rbp, [rax + {g0} + {bp}]
+         jmp [rax + {g0} + {pc}]"
+    };
+    // Every x86 store is a Release store, as `InRuntime`'s `drop` makes.
+    (resumed) => {
+        "mov rax, [r14 + {m}]; mov qword ptr [rax + {mode}], {user}
+         mov rax, [r14 + {param}]
+         ret"
+    };
+    (on_system_stack) => {
+        "mov rax, [r14 + {m}]
+         mov r8, [rax + {g0_sp}]
+         mov rax, [rax + {steps}]
+         jmp [rax + {step}]"
+    };
+}
+pub(super) use stub;
+
+/// The address of the stack map that the code at `pc` carries, if it carries one.
 ///
 /// # Safety
 /// `pc` is an address in the program's code.
-///
-/// # Panics
-/// Unless it is the return address of a call in a growable function.
-#[track_caller]
-pub unsafe fn findfunc(pc: usize) -> &'static StackMap {
+pub(super) unsafe fn map_carried_at(pc: usize) -> Option<usize> {
     const NOP_RIP_RELATIVE: [u8; 3] = [0x0f, 0x1f, 0x05];
-    // SAFETY: code is readable, and after that `nop` the offset leads to a static map.
-    unsafe {
-        let [a, b, c, offset @ ..] = ptr::with_exposed_provenance::<[u8; 7]>(pc).read();
-        assert!(
-            [a, b, c] == NOP_RIP_RELATIVE,
-            "{pc:#x} is not a growable return address"
-        );
-        let map = (pc + 7).wrapping_add_signed(i32::from_le_bytes(offset) as isize);
-        &*ptr::with_exposed_provenance(map)
-    }
-}
-
-/// Where a new goroutine begins, on the frame that `Entry::first_frame` wrote.
-#[unsafe(naked)]
-pub(super) unsafe extern "C" fn start() {
-    naked_asm!(
-        "pop r14; call {resumed}",
-        "pop rax; pop rdi; pop rsi; pop rdx; pop rcx",
-        "call rax; nop dword ptr [rip + {map}]",
-        "mov ecx, {exit}; call {trap}; nop dword ptr [rip + {map}]",
-        "ud2",
-        resumed = sym resumed,
-        map = sym START,
-        exit = const Trap::Exit as usize,
-        trap = sym trap,
-    )
-}
-
-/// Saves the caller in its G, and has g0 run `steps.trap` for the request in `rcx`.
-///
-/// # Safety
-/// Only compiled code calls this.
-#[unsafe(naked)]
-pub unsafe extern "C" fn trap() {
-    naked_asm!(
-        "pop qword ptr [r14 + {sched} + {pc}]",
-        "mov [r14 + {sched} + {sp}], rsp",
-        "mov [r14 + {sched} + {bp}], rbp",
-        "mov rax, [r14 + {m}]",
-        "mov [rax + {request}], rcx",
-        "mov rcx, [rax + {steps}]; mov rcx, [rcx + {step}]; mov [rax + {on_g0}], rcx",
-        "mov rsp, [rax + {g0} + {sp}]",
-        "mov rbp, [rax + {g0} + {bp}]",
-        "jmp [rax + {g0} + {pc}]",
-        sched = const offset_of!(G, sched),
-        m = const offset_of!(G, m),
-        request = const offset_of!(M, trap),
-        steps = const offset_of!(M, steps),
-        on_g0 = const offset_of!(M, on_g0),
-        g0 = const offset_of!(M, g0),
-        step = const offset_of!(Steps, trap),
-        sp = const offset_of!(Gobuf, sp),
-        pc = const offset_of!(Gobuf, pc),
-        bp = const offset_of!(Gobuf, bp),
-    )
-}
-
-/// Leaves the runtime, and returns the word that the goroutine was woken with.
-///
-/// # Safety
-/// Only compiled code calls this.
-#[unsafe(naked)]
-pub unsafe extern "C" fn resumed() {
-    naked_asm!(
-        // Every x86 store is a Release store, as `InRuntime`'s `drop` makes.
-        "mov rax, [r14 + {m}]; mov qword ptr [rax + {mode}], {user}",
-        "mov rax, [r14 + {param}]",
-        "ret",
-        m = const offset_of!(G, m),
-        param = const offset_of!(G, param),
-        mode = const offset_of!(M, mode),
-        user = const Mode::User as usize,
-    )
-}
-
-/// Adds g0's stack pointer to the four arguments, and goes on to `steps.systemstack`.
-///
-/// # Safety
-/// Only compiled code calls this.
-#[unsafe(naked)]
-pub unsafe extern "C" fn on_system_stack() {
-    naked_asm!(
-        "mov rax, [r14 + {m}]",
-        "mov r8, [rax + {g0_sp}]",
-        "mov rax, [rax + {steps}]",
-        "jmp [rax + {step}]",
-        m = const offset_of!(G, m),
-        g0_sp = const offset_of!(M, g0) + offset_of!(Gobuf, sp),
-        steps = const offset_of!(M, steps),
-        step = const offset_of!(Steps, systemstack),
-    )
+    // SAFETY: code is readable.
+    let [a, b, c, offset @ ..] = unsafe { ptr::with_exposed_provenance::<[u8; 7]>(pc).read() };
+    let map = (pc + 7).wrapping_add_signed(i32::from_le_bytes(offset) as isize);
+    ([a, b, c] == NOP_RIP_RELATIVE).then_some(map)
 }
