@@ -57,9 +57,3 @@ fn fail(why: &str) -> ! {
     write_to_stderr(&report_all());
     process::exit(1)
 }
-
-/// The kernel's number for the calling thread.
-pub fn tid() -> libc::pid_t {
-    // SAFETY: the call has no arguments, and cannot fail.
-    unsafe { libc::gettid() }
-}

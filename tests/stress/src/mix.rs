@@ -14,8 +14,9 @@ use std::{panic, ptr, thread};
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 use gmp::{Stats, WaitGroup, go, gosched};
+use support::os::gettid;
 
-use crate::child::{OnPurpose, tid};
+use crate::child::OnPurpose;
 
 const SLICE: Duration = Duration::from_micros(100);
 const WORKERS: usize = 24;
@@ -174,12 +175,12 @@ fn panic_and_catch(rng: &mut Rng) -> u64 {
     struct SlowDrop;
     impl Drop for SlowDrop {
         fn drop(&mut self) {
-            let home = tid();
+            let home = gettid();
             spin(2 * SLICE);
             if support::getm().is_some() {
                 gosched();
             }
-            assert_eq!(tid(), home, "an unwinding goroutine changed threads");
+            assert_eq!(gettid(), home, "an unwinding goroutine changed threads");
         }
     }
 

@@ -6,6 +6,7 @@
 mod environment;
 mod reports;
 mod servers;
+mod signals;
 
 use std::env;
 use std::path::PathBuf;

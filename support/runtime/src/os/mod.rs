@@ -20,7 +20,7 @@ use std::sync::atomic::AtomicU32;
 use std::time::Duration;
 
 pub use clock::Nanos;
-pub use thread::{OsThread, OwnStacks};
+pub use thread::{OsThread, OwnStacks, gettid};
 pub(crate) use tls::current_m;
 
 /// Turns the C convention of -1 and `errno` into a `Result`.

@@ -30,17 +30,24 @@ fn install(signal: c_int, handler: Handler, previous: &OnceLock<sigaction>) {
         libc::sigaction(signal, ptr::null(), &mut action);
         previous.get_or_init(|| action);
         action.sa_sigaction = handler as usize;
-        action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+        // A one-shot handler may return from a fault, and count on the next one being fatal.
+        let one_shot = match signal {
+            SIGSEGV => action.sa_flags & libc::SA_RESETHAND,
+            _ => 0,
+        };
+        action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | one_shot;
         libc::sigaction(signal, &action, ptr::null_mut());
     }
 }
 
-/// A thread inherits its creator's mask, which may block the signal that preemption needs.
-pub(super) fn unblock_sigurg() {
+/// A thread inherits its creator's mask. A blocked SIGURG would never come, and a fault while
+/// SIGSEGV is blocked would end the process without calling the handler.
+pub(super) fn unblock_ours() {
     // SAFETY: the set is a local, emptied before use.
     unsafe {
         let mut set = mem::zeroed();
         libc::sigemptyset(&mut set);
+        libc::sigaddset(&mut set, SIGSEGV);
         libc::sigaddset(&mut set, SIGURG);
         libc::pthread_sigmask(libc::SIG_UNBLOCK, &set, ptr::null_mut());
     }
@@ -59,9 +66,13 @@ extern "C" fn on_sigurg(signal: c_int, info: *mut siginfo_t, context: *mut c_voi
 }
 
 extern "C" fn on_sigsegv(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
+    const SEGV_MAPERR: c_int = 1;
+    const SEGV_ACCERR: c_int = 2;
     // SAFETY: the arguments are the kernel's.
     unsafe {
-        if let (Some(m), Some(g)) = (getm(), getg()) {
+        // On x86-64, a misaligned `movaps` or a wild pointer has another code, and 0 for an address.
+        let has_address = matches!((*info).si_code, SEGV_MAPERR | SEGV_ACCERR);
+        if has_address && let (Some(m), Some(g)) = (getm(), getg()) {
             explain_fault(m, g, (*info).si_addr().addr());
         }
         if !forward(&PREVIOUS_SIGSEGV, signal, info, context) {

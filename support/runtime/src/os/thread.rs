@@ -10,8 +10,14 @@ use super::{Nanos, check, clock, tls};
 use crate::sync::SpinLock;
 use crate::{M, Stack};
 
-/// Room for the largest signal frame, and for a handler built without optimisation.
+/// Room for a signal frame, which is 12 KiB with AMX, and for a handler built without optimisation.
 const SIGNAL_STACK_SIZE: usize = 64 << 10;
+
+/// The kernel's number for the calling thread. glibc has no function for this before 2.30.
+pub fn gettid() -> libc::pid_t {
+    // SAFETY: the call has no arguments, and cannot fail.
+    unsafe { libc::syscall(libc::SYS_gettid) as libc::pid_t }
+}
 
 /// An M's thread. Each method does nothing, or says no, while the M has none.
 #[derive(Default)]
@@ -51,14 +57,13 @@ impl OsThread {
         };
         let (mut previous, mut cpu_clock) = (ours, 0);
         // SAFETY: the binding owns the memory, and removes the signal stack before freeing it.
-        let tid = unsafe {
+        unsafe {
             check(libc::sigaltstack(&ours, &mut previous)).expect("the signal stack is valid");
             libc::pthread_getcpuclockid(libc::pthread_self(), &mut cpu_clock);
-            libc::gettid()
-        };
-        super::signal::unblock_sigurg();
+        }
+        super::signal::unblock_ours();
         *self.live.lock() = Some(Live {
-            tid,
+            tid: gettid(),
             cpu_clock,
             cpu_time_seen: None,
             timer: None,

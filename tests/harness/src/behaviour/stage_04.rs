@@ -53,8 +53,7 @@ fn a_busy_ring_does_not_starve_the_global_queue(steps: &'static Steps) {
 /// Checks that the runtime knows which thread it is on, and returns that thread's id.
 #[inline(always)] // So that the compiler has every chance to reuse a thread-local's address.
 fn this_thread() -> libc::pid_t {
-    // SAFETY: `gettid` takes nothing, and cannot fail.
-    let tid = unsafe { libc::gettid() };
+    let tid = support::os::gettid();
     assert_eq!(
         getm().and_then(|m| m.thread.tid()),
         Some(tid),

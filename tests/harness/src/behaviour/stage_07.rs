@@ -220,8 +220,7 @@ struct WaitsInDrop<'a> {
 
 impl Drop for WaitsInDrop<'_> {
     fn drop(&mut self) {
-        // SAFETY: the call has no arguments, and cannot fail.
-        let tid = || unsafe { libc::gettid() };
+        let tid = support::os::gettid;
         let home = tid();
         for _ in 0..10 {
             gosched();

@@ -10,10 +10,10 @@ use std::time::Instant;
 
 use gmp::net::{TcpListener, TcpStream};
 use gmp::{Chan, Parked, Ticker, Timer, WaitGroup, select};
+use support::os::gettid;
 
 use super::ledger::Ticket;
 use super::{Actor, PROCS};
-use crate::child::tid;
 use crate::mix::spin;
 
 type Activity = fn(&mut Actor);
@@ -156,7 +156,7 @@ fn make_syscalls(actor: &mut Actor) {
         for _ in 0..actor.rng.usize(..10) {
             let time = actor.moment();
             match actor.rng.u8(..3) {
-                0 => _ = gmp::syscall(tid),
+                0 => _ = gmp::syscall(gettid),
                 1 => gmp::syscall(|| thread::sleep(time)),
                 _ => thread::sleep(time),
             }
@@ -268,17 +268,17 @@ fn report(errand: usize, total: usize) -> usize {
 
 fn stay_on_a_thread(actor: &mut Actor) {
     gmp::lock_os_thread();
-    let (home, unlocked) = (tid(), Arc::new(AtomicBool::new(false)));
+    let (home, unlocked) = (gettid(), Arc::new(AtomicBool::new(false)));
     let activity = actor.pick::<Activity>(&[pipeline, make_syscalls, hog, echo_on_loopback]);
     for unlocked in vec![unlocked.clone(); 4] {
         actor.go(move |_| {
-            let trespassed = tid() == home && !unlocked.load(SeqCst);
+            let trespassed = gettid() == home && !unlocked.load(SeqCst);
             assert!(!trespassed, "a goroutine ran on another's locked thread");
         });
         actor.dawdle();
     }
     activity(actor);
-    assert_eq!(tid(), home, "a locked goroutine changed threads");
+    assert_eq!(gettid(), home, "a locked goroutine changed threads");
     unlocked.store(true, SeqCst);
     // Otherwise the thread ends with the goroutine.
     if actor.rng.bool() {
