@@ -1,6 +1,7 @@
 //! 7.7: rewriting an interrupted context, on x86-64.
 
 use std::arch::asm;
+use std::hint::black_box;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 use std::{array, mem};
@@ -8,7 +9,7 @@ use std::{array, mem};
 use harness::{allow_seconds, runtime, skip, suspect};
 use libc::{REG_RIP, REG_RSP, ucontext_t};
 use support::os::inject::{RED_ZONE, async_preempt, stack_needed};
-use support::{Chan, Injection, Nanos, Stack, Steps, go, gosched, preemptible, stats};
+use support::{Chan, Injection, Nanos, Stack, Steps, getg, go, gosched, preemptible, stats};
 
 use super::scene::Scene;
 use crate::stage::STEPS;
@@ -247,4 +248,33 @@ pub fn a_thousand_loops_share_a_thread() {
         stats.threads <= 8,
         "{LOOPS} loops were in progress at once, and should need no thread each: {stats:?}"
     );
+}
+
+/// Guards against waiting for ever for an injected call that `inject_call` will always decline.
+pub fn a_loop_with_no_room_for_a_call_loses_its_p() {
+    fn spin_near_the_bottom(stack: Stack) {
+        let frame = black_box([0_u8; 256]);
+        if frame.as_ptr().addr() - stack.lo() >= stack_needed() {
+            spin_near_the_bottom(stack);
+        } else {
+            STARTED.store(1, SeqCst);
+            // SAFETY: the loop only counts.
+            unsafe {
+                preemptible(|| {
+                    while STOP.load(SeqCst) == 0 {
+                        tick();
+                    }
+                })
+            }
+        }
+        black_box(&frame);
+    }
+    run_with_injection(|| {
+        suspect("inject_call does not leave the goroutine alone when there is too little room");
+        go(|| spin_near_the_bottom(getg().unwrap().stack.get().unwrap()));
+        while STARTED.load(SeqCst) == 0 {
+            gosched();
+        }
+        STOP.store(1, SeqCst);
+    });
 }

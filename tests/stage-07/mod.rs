@@ -82,6 +82,7 @@ pub fn main() {
                 declines_without_room_on_the_goroutines_stack,
                 registers_flags_and_red_zone_survive,
                 a_thousand_loops_share_a_thread,
+                a_loop_with_no_room_for_a_call_loses_its_p,
             ),
         ],
         last_exercise: "7.6",
@@ -96,6 +97,7 @@ mod injection {
     }
 
     pub use {
+        skip as a_loop_with_no_room_for_a_call_loses_its_p,
         skip as a_thousand_loops_share_a_thread,
         skip as declines_without_room_on_the_goroutines_stack,
         skip as fakes_a_call_below_the_red_zone, skip as registers_flags_and_red_zone_survive,

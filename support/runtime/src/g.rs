@@ -176,7 +176,7 @@ impl fmt::Display for WaitReason {
 /// Whether SIGURG's handler may make a G call the scheduler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Injection {
-    /// No: it runs ordinary Rust.
+    /// No: it runs ordinary Rust, or has had no room for the call.
     Off,
     /// Yes: it is inside `preemptible`.
     Armed,

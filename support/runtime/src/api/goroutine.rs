@@ -93,7 +93,7 @@ fn exit_syscall() {
 /// Runs `work` so that it is preempted as Go does it: a signal switches it out at any
 /// instruction, and it needs no thread of its own while it waits.
 ///
-/// On aarch64 it gets the ordinary preemption instead.
+/// On aarch64, or if its stack has no room to save the registers, it gets the ordinary preemption.
 ///
 /// ```
 /// # unsafe { gmp::Runtime::new().run(|| {
@@ -105,7 +105,8 @@ fn exit_syscall() {
 ///
 /// # Safety
 /// `work` may move to another thread between any two instructions. So it must not allocate,
-/// print, lock, panic, use a thread-local, or call the runtime.
+/// print, lock, panic, use a thread-local, or call the runtime. Any signal handler that can
+/// interrupt it must have `SA_ONSTACK`, or the handler may be moved too.
 #[track_caller]
 pub unsafe fn preemptible<R>(work: impl FnOnce() -> R) -> R {
     #[cfg(target_arch = "x86_64")]
