@@ -9,7 +9,7 @@ use support::{InRuntime, M, Next, Steps, Task};
 
 use crate::context::{ensure_stack, switch};
 use crate::freeze::freeze;
-use crate::inject::{inject_call, wants_injection};
+use crate::inject::{inject_or_disarm, wants_injection};
 use crate::lazy::{entersyscall, exitsyscall};
 use crate::preempt::{renew_slice, request};
 use crate::previous;
@@ -72,7 +72,7 @@ fn preemptone(m: &M) {
 
 fn sigurg(m: &M, context: &mut libc::ucontext_t) {
     match m.curg.load(Relaxed) {
-        Some(g) if wants_injection(m) => inject_call(g, context),
+        Some(g) if wants_injection(m) => inject_or_disarm(g, context),
         _ => freeze(m),
     }
 }
