@@ -1,5 +1,6 @@
 //! `GOMAXPROCS` and `GODEBUG`.
 
+use std::io::{self, Write};
 use std::process::Command;
 use std::thread;
 
@@ -129,7 +130,14 @@ fn defaults_to_one_p(launcher: impl Fn() -> Command) {
         .output()
         .is_ok_and(|it| it.status.success())
     {
-        return eprintln!("skipped: this system cannot run {:?}", launcher());
+        let (test, tool) = (thread::current(), launcher());
+        let (test, tool) = (test.name().unwrap(), tool.get_program().display());
+        // Not `eprintln!`, whose text is hidden unless the test fails.
+        return writeln!(
+            io::stderr(),
+            "{test} is skipped: this system refuses {tool}"
+        )
+        .unwrap();
     }
     for (setting, procs) in [("", 1), (" 3 ", 3)] {
         let (report, _) = succeed(launcher().arg(path("busy")).env("GOMAXPROCS", setting));

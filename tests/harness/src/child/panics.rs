@@ -37,10 +37,9 @@ pub fn describe(panic: &PanicHookInfo) -> String {
     format!("{}\n  at {}", message.trim(), file_and_line(place))
 }
 
-/// A place as a path from the workbook's root. The checks are compiled through `../../..`.
+/// A place, without its column.
 pub fn file_and_line(place: &panic::Location) -> String {
-    let file = place.file().rsplit("../").next().unwrap_or_default();
-    format!("{file}:{}", place.line())
+    format!("{}:{}", place.file(), place.line())
 }
 
 fn text_of(payload: &(dyn Any + Send)) -> String {

@@ -66,7 +66,12 @@ pub fn run_aloud(arguments: &[&str]) -> Outcome {
 
 fn judge(command: Command, check: Option<&str>) -> Outcome {
     match supervise(command, check.is_some()) {
-        Ok((end, transcript)) => verdict::outcome(&end, &transcript, check),
+        Ok((end, transcript)) => match verdict::outcome(&end, &transcript, check) {
+            Outcome::Failed { message } => Outcome::Failed {
+                message: with_short_paths(&message),
+            },
+            outcome => outcome,
+        },
         Err(error) => Outcome::Failed {
             message: format!(
                 "Could not run the check's process: {error}. Under an emulator, {} must name it.",
@@ -74,6 +79,13 @@ fn judge(command: Command, check: Option<&str>) -> Outcome {
             ),
         },
     }
+}
+
+/// Names the checks' files from the workbook's root. They are compiled through a stage's folder.
+fn with_short_paths(message: &str) -> String {
+    let shorten = |word| str::split_once(word, "/tests/../../../").map_or(word, |(_, rest)| rest);
+    let words = message.split_inclusive(|c: char| c.is_whitespace() || c == '(');
+    words.map(shorten).collect()
 }
 
 fn supervise(mut command: Command, capture_stdout: bool) -> io::Result<(End, Transcript)> {

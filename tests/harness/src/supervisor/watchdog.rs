@@ -32,7 +32,11 @@ pub enum Hang {
 impl fmt::Display for Hang {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Deadlocked => write!(f, "every thread is asleep, and nothing will wake one."),
+            Self::Deadlocked => write!(
+                f,
+                "every thread is asleep, and nothing will wake one.\n\
+                 (Either a wakeup was lost, or a thread asked for a lock that it holds already.)"
+            ),
             Self::Asleep(time) => write!(f, "it slept for {time:.0?} without finishing."),
             Self::Computing(time) => write!(
                 f,
