@@ -31,8 +31,12 @@ fn sleeps_so_far() -> u128 {
     }
 }
 
-/// Freezes `m` on a thread, keeps the heart beating for `time`, and then does `afterwards`.
-fn freeze_with_heartbeat(m: &'static M, time: Duration, afterwards: fn(&M)) -> Frozen {
+fn heartbeat(m: &M) {
+    m.sched.heartbeat.fetch_add(1, Relaxed);
+}
+
+/// Freezes `m` on a thread, does `beat` over and over for `time`, and then does `afterwards`.
+fn freeze_during(m: &'static M, time: Duration, beat: fn(&M), afterwards: fn(&M)) -> Frozen {
     let frozen = thread::spawn(|| {
         let (start, before) = (Instant::now(), sleeps_so_far());
         freeze(m);
@@ -44,7 +48,7 @@ fn freeze_with_heartbeat(m: &'static M, time: Duration, afterwards: fn(&M)) -> F
     });
     let start = Instant::now();
     while start.elapsed() < time && !frozen.is_finished() {
-        m.sched.heartbeat.fetch_add(1, Relaxed);
+        beat(m);
         thread::sleep(FIRST_WAIT / 16);
     }
     afterwards(m);
@@ -78,7 +82,7 @@ pub fn stays_frozen_while_the_heart_beats() {
     // On a busy machine the check itself may miss a beat, and a thaw is then right. So try again.
     for _ in 0..40 {
         let scene = Scene::new(1).with_tenure(Queued);
-        let frozen = freeze_with_heartbeat(scene.m, ms(70), |m| {
+        let frozen = freeze_during(scene.m, ms(70), heartbeat, |m| {
             m.tenure.store(Held, Relaxed);
             m.tenure_changed();
         });
@@ -94,12 +98,33 @@ pub fn stays_frozen_while_the_heart_beats() {
     panic!("{fault}");
 }
 
+/// Cuts each sleep short, so that dozens of doublings go by in a moment. Then the heart stops, and
+/// the last sleep runs its whole length.
+pub fn sleeps_grow_to_the_longest_wait() {
+    const BEATING: Duration = Duration::from_millis(25);
+    allow_seconds(4);
+    suspect("freeze's sleeps go on doubling past LONGEST_WAIT");
+    let beat_and_wake = |m: &M| {
+        heartbeat(m);
+        m.tenure_changed();
+    };
+    // As above, a missed beat thaws a right answer early.
+    let slept_the_longest = (0..40).any(|_| {
+        let scene = Scene::new(1).with_tenure(Queued);
+        freeze_during(scene.m, BEATING, beat_and_wake, |_| {}).lasted >= BEATING + LONGEST_WAIT
+    });
+    assert!(
+        slept_the_longest,
+        "freeze must sleep twice as long each time, up to LONGEST_WAIT, but its sleeps stay short"
+    );
+}
+
 /// Guards against a deadlock on a lock that the frozen thread holds.
 pub fn thaws_when_the_heartbeat_stops() {
     suspect("freeze never thaws: compare the heartbeat before and after each sleep");
     for beating in [0, 10, 20] {
         let scene = Scene::new(1).with_tenure(Queued);
-        let frozen = freeze_with_heartbeat(scene.m, ms(beating), |_| {});
+        let frozen = freeze_during(scene.m, ms(beating), heartbeat, |_| {});
         assert_eq!(
             frozen.tenure_after, Queued,
             "a thawed thread is still queued"

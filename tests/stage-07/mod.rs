@@ -74,6 +74,7 @@ pub fn main() {
             checks!("7.6":
                 only_a_queued_thread_outside_the_runtime_freezes,
                 stays_frozen_while_the_heart_beats,
+                sleeps_grow_to_the_longest_wait,
                 thaws_when_the_heartbeat_stops,
                 the_loop_sends_its_p_to_a_tied_g,
             ),

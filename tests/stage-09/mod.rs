@@ -84,6 +84,7 @@ pub fn main() {
             news_never_misses_a_waiter,
             a_close_never_misses_a_waiter,
             news_and_a_close_wake_a_g_once,
+            a_close_sees_a_g_that_has_parked_again,
         ),
         checks!("9.3": earliest_is_true_after_any_race, no_timer_is_taken_early),
         checks!("9.5":

@@ -15,7 +15,7 @@ use support::{G, M, Nanos};
 use super::rig::Rig;
 use crate::stage::idle::go_idle;
 use crate::stage::netpoll::{Nudge, claim_poller, nudge_for};
-use crate::stage::polldesc::{commit, netpollunblock, prepare};
+use crate::stage::polldesc::{commit, finish, netpollunblock, prepare};
 use crate::stage::spinning::wakep;
 use crate::stage::timers::{pop_due, push_timer, top};
 
@@ -64,6 +64,12 @@ impl Socket {
             g: rig.g(1, Waiting),
             _rig: rig,
         }
+    }
+
+    fn parked() -> Self {
+        let socket = Self::new();
+        assert!(socket.wait(), "with no news, the G parks");
+        socket
     }
 
     /// Returns whether the G parked.
@@ -139,20 +145,35 @@ pub fn a_close_never_misses_a_waiter() {
 }
 
 pub fn news_and_a_close_wake_a_g_once() {
-    let parked = || {
-        let socket = Socket::new();
-        assert!(socket.wait(), "with no news, the G parks");
-        socket
-    };
     race(
         "Of the poller and a closer, exactly one gets the parked G, and the news is kept.",
-        parked,
+        Socket::parked,
         (("poller", Socket::news), ("closer", Socket::close)),
         |socket, polled, closed| {
             assert!(polled != closed, "Both got the G, or neither did.");
             let state = socket.side.state.load(Relaxed);
             assert_eq!(state, Ready, "The closer overwrote the news.");
         },
+    );
+}
+
+/// The word that the closer saw may be the same, and yet be a new wait by the same G.
+pub fn a_close_sees_a_g_that_has_parked_again() {
+    let wake_and_park_again = |socket: &Socket| {
+        if socket.given_news().is_some() {
+            finish(&socket.side);
+            socket.wait();
+        }
+    };
+    // The flag stays down, as if the waiter had just lowered it to begin a call with a new deadline.
+    let call_off =
+        |socket: &Socket| _ = Socket::queue(netpollunblock(&socket.side, Cause::CalledOff));
+    race(
+        "A closer sees all that was done to the G that it gets: its compare_exchange acquires.",
+        Socket::parked,
+        (("waiter", wake_and_park_again), ("closer", call_off)),
+        // A failure here is a data race, which loom reports itself.
+        |_, (), ()| {},
     );
 }
 

@@ -17,6 +17,11 @@ use crate::stage::world::{destroy, procresize};
 
 static SPIED: Steps = Steps {
     startm: record_startm,
+    addtimer: |m, entry| {
+        // The real one seldom needs the lock, and a caller that still holds it must always hang.
+        drop(m.sched.lock());
+        (STEPS.addtimer)(m, entry);
+    },
     ..STEPS
 };
 
@@ -63,7 +68,8 @@ pub fn the_stopper_moves_to_p0_if_its_p_goes() {
     let (rig, m) = stopped(3, 2);
     wake_at(rig.p(2), FAR_OFF, waiter(rig.p(2)));
     suspect(
-        "`destroy` ran while the M still held the P that goes, so its timers went round for ever",
+        "`destroy` ran while the M still held the P that goes, so its timers went round for ever. \
+         Or it still holds the scheduler's lock when it calls `addtimer`",
     );
     procresize(m, 2);
     assert_eq!(
@@ -101,6 +107,7 @@ pub fn a_dead_ps_timers_move() {
     for when in [Nanos(1), FAR_OFF] {
         wake_at(p, when, waiter(p));
     }
+    suspect("`destroy` still holds the scheduler's lock when it calls `addtimer`");
     destroy(m, p);
     let timers = [heir, p].map(|p| {
         (

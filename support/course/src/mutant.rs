@@ -80,9 +80,9 @@ pub fn all_of(reference: &Source, listed: &[Listed]) -> Result<Vec<Mutant>> {
         let Some(region) = reference.region_at(replaced.start) else {
             continue;
         };
-        let change = match origin {
-            Origin::Omission => format!("without {}", lines[replaced.start - 1].trim()),
-            _ => text.trim().into(),
+        let change = match text.trim() {
+            "" => format!("without {}", lines[replaced.start - 1].trim()),
+            changed => changed.into(),
         };
         let mut lines = lines.clone();
         lines.splice(replaced.start - 1..replaced.end - 1, [text.as_str()]);
