@@ -60,6 +60,7 @@ pub fn main() {
                 execute_makes_a_g_current,
                 runs_goroutines_in_order,
                 buries_each_g,
+                an_ended_g_is_pooled_last,
                 goes_through_the_table,
                 stops_after_a_panic,
             ),
@@ -72,5 +73,8 @@ pub fn main() {
 #[cfg(loom)]
 pub fn main() {
     use models::*;
-    harness::main_checks(vec![checks!("1.4": two_ps_never_share_a_number)])
+    harness::main_checks(vec![
+        checks!("1.3": two_ps_refill_at_once),
+        checks!("1.4": two_ps_never_share_a_number),
+    ])
 }

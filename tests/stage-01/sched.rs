@@ -107,6 +107,28 @@ pub fn buries_each_g() {
     });
 }
 
+pub fn an_ended_g_is_pooled_last() {
+    const INSPECTED: Steps = Steps {
+        find_runnable: |m| {
+            // From here on the list is borrowed, so `gfput` panics, and stops `schedule` there.
+            (STEPS.find_runnable)(m).inspect(|_| std::mem::forget(m.p().gfree.borrow()))
+        },
+        schedule: |m| {
+            let stop = panic_message(|| (STEPS.schedule)(m)).expect("an ended G goes in the pool");
+            assert!(stop.contains("borrowed"), "{stop}");
+            let g = m.sched.allgs().next().expect("main's G");
+            assert_eq!(
+                (g.status.load(Relaxed), m.curg.load(Relaxed)),
+                (Dead, None),
+                "(the G's state, the M's current G) when gfput was called. Pool the G last: from \
+                 then on, it belongs to whoever takes it"
+            );
+        },
+        ..STEPS
+    };
+    run(&INSPECTED, 1, || {});
+}
+
 pub fn goes_through_the_table() {
     const SPIED: Steps = Steps {
         find_runnable: |m| (STEPS.find_runnable)(m).inspect(|_| LOG.push("find_runnable")),

@@ -43,6 +43,8 @@ pub fn main() {
                 leaves_a_started_g_alone,
                 each_goroutine_runs_on_its_own_stack,
                 mcall_goes_to_g0_and_back,
+                on_g0_may_name_another_g,
+                nothing_is_resumed_after_the_end,
                 an_ended_g_gives_everything_back,
                 an_ended_g_is_pooled_last,
                 goes_through_the_table,

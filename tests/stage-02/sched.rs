@@ -7,7 +7,7 @@ use harness::rig::{g_in, m_with_p, walk};
 use harness::{Log, panic_message, run, suspect};
 use support::GStatus::{Dead, Runnable, Running};
 use support::sync::Relaxed;
-use support::{G, InRuntime, M, Next, Source, Stack, Steps, getg, getm, go};
+use support::{G, InRuntime, M, Next, Place, Source, Stack, Steps, getg, getm, go};
 
 use super::probe::forged;
 use crate::stage::STEPS;
@@ -103,7 +103,8 @@ pub fn mcall_goes_to_g0_and_back() {
     const INSPECTED: Steps = Steps {
         schedule: |m| {
             (STEPS.schedule)(m);
-            let rule = "if `on_g0` returns a Next, that G runs at once, ahead of the queue";
+            let rule = "if `on_g0` returns a Next, that G runs at once, ahead of the queue. Call \
+                        find_runnable only if it does not: `or` computes its argument either way";
             assert_eq!(LOG.read(), "main g0 main g0 main queued", "{rule}");
         },
         ..DRAINING
@@ -117,6 +118,45 @@ pub fn mcall_goes_to_g0_and_back() {
         }
         LOG.push("main");
     });
+}
+
+pub fn on_g0_may_name_another_g() {
+    fn trade_places(m: &M, g: &'static G) -> Option<Next> {
+        let other = (m.steps.find_runnable)(m);
+        casgstatus(g, Running, Runnable);
+        m.dropg();
+        (m.steps.ready)(m, g, Place::Global);
+        other
+    }
+    suspect(TWO_SWITCHES);
+    run(&DRAINING, 1, || {
+        go(|| LOG.push("other"));
+        mcall(&mut InRuntime::enter(), trade_places);
+        let rule =
+            "run the G in the Next that `on_g0` returns: it need not be the one that stopped";
+        assert_eq!(LOG.read(), "other", "{rule}");
+    });
+}
+
+pub fn nothing_is_resumed_after_the_end() {
+    fn end_and_resume(m: &M, g: &'static G) -> Option<Next> {
+        m.sched.finish();
+        casgstatus(g, Running, Runnable);
+        m.dropg();
+        Some(Next::new(g, Source::Resumed))
+    }
+    const SPIED: Steps = Steps {
+        execute: |m, next| {
+            LOG.push("execute");
+            (STEPS.execute)(m, next);
+        },
+        ..STEPS
+    };
+    suspect(TWO_SWITCHES);
+    // Main never returns, so `run` has no result to give, and may panic for that.
+    panic_message(|| run(&SPIED, 1, || mcall(&mut InRuntime::enter(), end_and_resume)));
+    let rule = "test m.sched.is_exiting() in every round, even when `on_g0` has returned a Next";
+    assert_eq!(LOG.read(), "execute", "{rule}");
 }
 
 static MAINS_STACK: Mutex<Option<Stack>> = Mutex::new(None);

@@ -63,7 +63,7 @@ pub fn main() {
     use models::*;
     harness::main_checks(vec![
         checks!("3.1": a_thief_sees_a_whole_g, a_slot_is_reused_only_after_the_thief_has_read_it),
-        checks!("3.2": owner_and_thief_never_share_a_g, the_owner_laps_a_thief),
+        checks!("3.2": owner_and_thief_never_share_a_g, the_owner_may_lose_more_than_once, the_owner_laps_a_thief),
         checks!("3.3":
             a_thief_sees_a_whole_g_in_runnext,
             a_g_is_displaced_or_stolen_but_not_both,

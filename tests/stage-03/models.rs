@@ -2,7 +2,7 @@
 
 use harness::loom::cell::Cell;
 use harness::queues::{Gs, Queues, Theft, gs, touch};
-use harness::race::duel;
+use harness::race::{duel, race, role};
 use support::sync::RING_SIZE;
 
 use super::queues;
@@ -90,7 +90,7 @@ pub fn owner_and_thief_never_share_a_g() {
         },
     );
     duel(
-        "The last G goes to the owner or to the thief, and the ring is then empty.",
+        "The last G goes to the owner or to the thief. After a lost CAS, the ring may be empty.",
         ["owner", "thief"],
         || ring_up_to(1),
         |q| Gs::of(take_head(q.p)),
@@ -98,6 +98,30 @@ pub fn owner_and_thief_never_share_a_g() {
         |q, taken, stolen| {
             let advice = "After losing the CAS, see whether the ring is now empty.";
             assert_each_once(taken.and(stolen).and(q.ring()), 1, advice);
+        },
+    );
+}
+
+pub fn the_owner_may_lose_more_than_once() {
+    race(
+        "take_head returns None only if the ring is empty.",
+        3,
+        || {
+            let q = ring_up_to(3);
+            let p = q.p;
+            let roles = vec![
+                role("owner", move || Gs::of(take_head(p))),
+                role("thief", move || {
+                    Theft::of_ring(p, 1).and(Theft::of_ring(p, 1))
+                }),
+            ];
+            (roles, move |taken: Vec<Gs>| {
+                assert!(
+                    !taken[0].0.is_empty(),
+                    "take_head gave up with {:?} in the ring. Try again as often as the CAS loses",
+                    q.ring()
+                );
+            })
         },
     );
 }

@@ -100,7 +100,8 @@ pub fn the_old_queue_comes_last() {
     assert_eq!(
         Gs::of(found.iter().map(|next| next.g)),
         gs(1..=4),
-        "the order is runnext (G1), the ring (G2, G3), and the old queue last (G4)"
+        "the order is runnext (G1), the ring (G2, G3), and the old queue last (G4). Ask the old \
+         queue only if the P has nothing: `or` computes its argument either way"
     );
     assert_eq!(
         found.iter().map(|next| next.from).collect::<Vec<_>>(),

@@ -49,6 +49,7 @@ pub fn main() {
                 local_work_wakes_nobody,
                 global_work_wakes_one_p,
                 overflow_wakes_a_p,
+                work_that_was_already_there_wakes_a_p,
                 a_p_with_work_stays_awake,
                 an_idle_m_sleeps_until_there_is_work,
                 a_sleeper_leaves_when_the_program_ends,
@@ -65,7 +66,7 @@ pub fn main() {
     harness::main_checks(vec![
         checks!("4.1": overflow_races_a_thief, a_batch_arrives_in_one_piece),
         checks!("4.2": two_ps_share_the_queue, a_batch_is_never_out_of_sight),
-        checks!("4.3": the_loser_of_the_61_check_carries_on),
-        checks!("4.4": no_wakeup_is_lost),
+        checks!("4.3": the_loser_of_the_61_check_carries_on, a_promised_batch_may_be_gone),
+        checks!("4.4": no_wakeup_is_lost, an_m_that_loses_a_g_keeps_looking),
     ])
 }

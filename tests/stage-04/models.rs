@@ -1,9 +1,9 @@
 //! The global queue's races. Under loom, the ring has four slots, so a batch is two Gs.
 
 use harness::queues::{Gs, Queues, Theft, gs};
-use harness::race::duel;
+use harness::race::{duel, race, role};
 use harness::rig::ring;
-use support::sync::RING_SIZE;
+use support::sync::{RING_SIZE, Relaxed};
 use support::{M, P, Place};
 
 use super::queues;
@@ -146,6 +146,24 @@ pub fn the_loser_of_the_61_check_carries_on() {
     );
 }
 
+pub fn a_promised_batch_may_be_gone() {
+    duel(
+        "`runq_len()` is only a hint: the batch that it promises may have gone to another P.",
+        ["P0", "P1"],
+        || {
+            let q = two_waiting(2);
+            q.p.schedtick.store(1, Relaxed);
+            q
+        },
+        |q| Gs::of(next_in_line(q.p).map(|next| next.g)),
+        |q| batch_of(q.sched.p(1)),
+        |q, found, taken| {
+            let all = found.and(q.ring()).and(taken);
+            assert_eq!(all, gs(1..=2), "one P takes both, and the other none");
+        },
+    );
+}
+
 fn find(m: &M) -> Gs {
     let next = (STEPS.find_runnable)(m).expect("the program has not ended, so keep looking");
     Gs::of([next.g])
@@ -168,4 +186,21 @@ pub fn no_wakeup_is_lost() {
             assert_eq!(q.sched.npidle(), 0, "a P that has a G to run is not idle");
         },
     );
+}
+
+/// The rival may take the first G back, but it leaves the second.
+pub fn an_m_that_loses_a_g_keeps_looking() {
+    let property =
+        "A G that an M has seen may go to another P. That M then looks again, or sleeps.";
+    race(property, 3, || {
+        let q = queues(2).with_spares(1..=2);
+        let (m, sleeper, first, second) = (q.m, q.sched.m_on(1), q.spares[0], q.spares[1]);
+        let rival = role("rival", move || {
+            (STEPS.ready)(m, first, Place::Global);
+            globrunqgetbatch(m.p());
+            (STEPS.ready)(m, second, Place::Global);
+        });
+        let looker = role("looker", move || drop(find(sleeper)));
+        (vec![rival, looker], move |_| drop(q))
+    });
 }

@@ -49,7 +49,8 @@ pub fn local_work_wakes_nobody() {
     assert_eq!(
         (q.runnext(), q.ring(), q.sched.npidle()),
         (gs([3]), gs([1, 2]), 2),
-        "runnext, the ring and the number of idle Ps: `enqueue` puts a G at its place"
+        "runnext, the ring and the number of idle Ps: `enqueue` puts a G at its place, and a P \
+         leaves the idle list only to be woken"
     );
 }
 
@@ -77,6 +78,16 @@ pub fn overflow_wakes_a_p() {
         started_by(&q, RING_SIZE + 1, Place::Local),
         [PId(2)],
         "overflow fills the global queue too, so look at the queue, not at `place`"
+    );
+}
+
+pub fn work_that_was_already_there_wakes_a_p() {
+    let q = beside_two_idle_ps();
+    q.fill_global([1]);
+    assert_eq!(
+        started_by(&q, 2, Place::Local),
+        [PId(2)],
+        "wake a P whenever the global queue has anything in it, whoever put it there"
     );
 }
 

@@ -71,10 +71,12 @@ pub fn main() {
             checks!("5.5":
                 the_recheck_stops_the_spinning,
                 the_recheck_sees_every_queue,
+                the_recheck_skips_no_p,
                 stealing_comes_last,
                 only_a_spinner_steals,
                 any_find_ends_the_spinning,
                 an_m_sleeps_until_it_is_woken,
+                a_wakeup_need_not_be_for_a_spinner,
             ),
         ],
         last_exercise: "5.5",
@@ -89,6 +91,7 @@ pub fn main() {
         checks!("5.1":
             a_thief_sees_what_the_owner_queued,
             a_thief_that_loses_tries_again,
+            the_tail_is_read_after_the_head,
             a_lapped_thief_discards_its_copies,
             a_claim_gives_the_slots_back,
             a_stale_claim_fails_after_65536_gs,
@@ -96,11 +99,15 @@ pub fn main() {
         ),
         checks!("5.2":
             a_thief_can_be_robbed,
+            the_g_to_run_is_never_on_offer,
             runnext_goes_to_one_taker,
+            a_g_may_come_back_to_runnext,
             a_newcomer_to_runnext_gets_its_own_head_start,
         ),
+        checks!("5.3": the_last_pass_makes_one_theft),
         checks!("5.4":
             racing_spinners_are_both_counted,
+            a_refused_m_is_never_counted,
             racing_claims_start_one_spinner,
             a_claim_keeps_another_spinners_count,
             the_count_is_never_taken_back,
@@ -109,6 +116,7 @@ pub fn main() {
         checks!("5.5":
             the_recheck_sees_a_batch_on_the_move,
             no_wakeup_is_lost,
+            the_recheck_sees_a_g_that_woke_nobody,
             wakeups_chain,
         ),
     ])

@@ -52,6 +52,17 @@ pub fn the_recheck_sees_every_queue() {
     }
 }
 
+pub fn the_recheck_skips_no_p() {
+    let rig = Rig::new(&SPIED, 2);
+    let m = rig.spinner_on(0);
+    rig.fill_ring(rig.p(0), 1);
+    assert!(
+        stop_spinning_and_recheck(m),
+        "the recheck skipped the M's own P. From stage 06 on, another M may have taken that P off \
+         the idle list and queued a G on it, so look at every P"
+    );
+}
+
 pub fn stealing_comes_last() {
     let rig = Rig::new(&SPIED, 2);
     let m = rig.m_on(0);
@@ -137,5 +148,23 @@ pub fn an_m_sleeps_until_it_is_woken() {
         searcher.join().expect("find_runnable panicked"),
         [Some(Next::new(g, Source::Stolen)), None],
         "a woken M searches again, and returns None when the program ends"
+    );
+}
+
+pub fn a_wakeup_need_not_be_for_a_spinner() {
+    let rig = Rig::new(&SPIED, 2);
+    let m = rig.m_on(1);
+    rig.spinner_on(0);
+    let searcher = thread::spawn(move || (m.steps.find_runnable)(m));
+    wait_until("the M sleeps", || m.is_asleep());
+    rig.add_global();
+    let p = rig.lock().pidleget().expect("a sleeping M's P is idle");
+    m.wake(Wakeup { p, spinning: false });
+    searcher.join().expect("find_runnable panicked");
+    assert_eq!(
+        rig.spinners(),
+        1,
+        "another M spins, and this one was woken with `spinning: false`, so the count must not \
+         change. Take the flag from the Wakeup"
     );
 }

@@ -78,8 +78,12 @@ pub fn main() {
 pub fn main() {
     use models::*;
     harness::main_checks(vec![
-        checks!("6.2": going_idle_loses_no_wakeup),
-        checks!("6.3": a_handoff_loses_no_wakeup),
+        checks!("6.2": two_ps_want_the_last_sleeper, going_idle_loses_no_wakeup),
+        checks!("6.3":
+            a_handoff_loses_no_wakeup,
+            one_of_two_handoffs_wakes_a_thief,
+            a_handoff_sees_the_global_queue_as_it_is,
+        ),
         checks!("6.5": a_returning_call_races_the_last_m, two_returning_calls_share_one_p),
     ])
 }

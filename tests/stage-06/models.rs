@@ -1,15 +1,41 @@
 //! Ps changing hands while Gs are being queued.
 
-use harness::race::{Role, race, role};
+use harness::race::{Role, duel, race, role};
 use harness::rig::{Rig, started};
 use support::sync::Relaxed;
-use support::{G, GStatus, M, Place, Sched};
+use support::{Config, G, GStatus, M, Place, Sched, Wakeup};
 
 use super::SPIED;
 use crate::stage::bind::acquirep;
 use crate::stage::handoff::handoffp;
-use crate::stage::idle::go_idle;
+use crate::stage::idle::{go_idle, startm};
+use crate::stage::queue::push_back;
 use crate::stage::syscalls::{exitsyscall0, reacquirep};
+
+/// Loom cannot follow a real thread. So there is room for no more, and `newm` ends the program.
+pub fn two_ps_want_the_last_sleeper() {
+    fn start(rig: &Rig, index: usize) {
+        startm(Wakeup {
+            p: rig.p(index),
+            spinning: false,
+        });
+    }
+    duel(
+        "Of two calls of startm, one gets the only idle M: look and pop in one hold of the lock.",
+        ["for P0", "for P1"],
+        || {
+            let mut config = Config::with_procs(2);
+            config.max_threads = 1;
+            let rig = Rig::with(&SPIED, config);
+            let sleeper = rig.allocm();
+            rig.lock().idle_ms.push(sleeper);
+            rig
+        },
+        |rig| start(rig, 0),
+        |rig| start(rig, 1),
+        |rig, (), ()| assert!(rig.is_exiting(), "the call that gets no M must make one"),
+    );
+}
 
 pub fn going_idle_loses_no_wakeup() {
     for make in [Rig::spinner_on, Rig::m_on] {
@@ -57,6 +83,52 @@ pub fn a_handoff_loses_no_wakeup() {
             );
         })
     });
+}
+
+pub fn one_of_two_handoffs_wakes_a_thief() {
+    duel(
+        "Of two Ps that are handed off at once, the first to go idle calls wakep.",
+        ["for P0", "for P1"],
+        || {
+            let rig = Rig::new(&SPIED, 3);
+            rig.fill_ring(rig.m_on(2).p(), 1);
+            rig
+        },
+        |rig| handoffp(rig.p(0)),
+        |rig| handoffp(rig.p(1)),
+        |_, (), ()| {
+            assert!(
+                !started().is_empty(),
+                "Each call saw the other's P idle, so nobody comes for the G on P2. Look at the \
+                 idle list before you release the lock."
+            );
+        },
+    );
+}
+
+pub fn a_handoff_sees_the_global_queue_as_it_is() {
+    duel(
+        "A P that is handed off goes idle only while the global queue is empty.",
+        ["handoffp", "other"],
+        || {
+            let rig = Rig::new(&SPIED, 2);
+            rig.idle(1);
+            (rig.g(), rig)
+        },
+        |(_, rig)| handoffp(rig.p(0)),
+        |(g, rig)| {
+            let mut shared = rig.lock();
+            push_back(&mut shared.runq, g);
+            shared.idle_ps().contains(&rig.p(0))
+        },
+        |(_, rig), (), was_idle_already| {
+            assert!(
+                was_idle_already || !rig.idle_ps().contains(&rig.p(0)),
+                "P0 went idle after G1 was queued. Read the queue's length in the same hold of the \
+                 lock in which the P joins the list: `runq_len()` is only a hint."
+            );
+        },
+    );
 }
 
 /// An M whose call, begun on P0, has just returned. If it may run its G, it calls `then`.

@@ -28,7 +28,12 @@ pub fn the_old_p_comes_first() {
     let (m, _) = returning(&rig);
     assert!(reacquirep(m), "three Ps are idle");
     assert_holds(m, old, "the old P is idle, so the M takes that one");
-    assert_eq!(rig.idle_ps(), [first, last], "only it leaves the list");
+    assert_eq!(
+        rig.idle_ps(),
+        [first, last],
+        "the idle list: only the old P leaves it. Call pidleget only if that P is not there: `or` \
+         computes its argument either way"
+    );
     assert_eq!(m.oldp.get(), None, "reacquirep empties m.oldp");
 }
 

@@ -36,7 +36,8 @@ pub fn gfput(p: &P, g: &'static G) {
 
 /// Takes the G at the front of `p.gfree`, which is the one most likely to be in the cache.
 ///
-/// Only if that list is empty, it first moves up to [`GFREE_BATCH`] Gs into it from the global one.
+/// Only if that list is empty, it first moves up to [`GFREE_BATCH`] Gs into it from the global one,
+/// which other Ps may be doing at the same moment.
 #[inline]
 pub fn gfget(p: &P) -> Option<&'static G> {
     // BEGIN EXERCISE 1.3 gfget

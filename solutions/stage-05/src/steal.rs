@@ -85,6 +85,8 @@ pub fn runqsteal(thief: &P, victim: &P) -> Option<Loot> {
 
 /// Steals the G in `victim`'s `runnext`, if there is one and that same G is still there after a
 /// [`head_start`]. It tries only once.
+///
+/// The G may have run and come back meanwhile, and the thief must see all that was done to it.
 pub fn steal_runnext(victim: &P) -> Option<Loot> {
     // BEGIN EXERCISE 5.2 steal_runnext
     let runnext = &victim.runq.runnext;

@@ -3,6 +3,7 @@
 //! No model here has a fence, which could stand in for a missing Acquire or Release.
 
 use harness::loom;
+use harness::queues::Theft;
 use harness::race::{Role, duel, race, role};
 use harness::rig::{Rig, ring, start_ring_at};
 use support::sync::{Cell, Relaxed, Release, witness};
@@ -10,7 +11,7 @@ use support::{G, P};
 
 use crate::stage::STEPS;
 use crate::stage::runq::{put_next, put_tail, runqget, take_head};
-use crate::stage::steal::{runqgrab, runqsteal, steal_runnext};
+use crate::stage::steal::{runqgrab, runqsteal, steal_runnext, steal_work};
 
 type Gs = Vec<&'static G>;
 
@@ -89,6 +90,37 @@ pub fn a_thief_that_loses_tries_again() {
             assert_each_once(&rig, taken);
         })
     });
+}
+
+/// A thief may be shown an old tail, if its orderings are weak, and that costs only a wasted visit.
+/// So this reads the steps: after the head has moved, it takes two to read the head and the tail.
+pub fn the_tail_is_read_after_the_head() {
+    duel(
+        "runqgrab returns 0 only if the ring was empty.",
+        ["owner", "thief"],
+        || {
+            let rig = Rig::new(&STEPS, 2);
+            rig.fill_ring(rig.p(0), 1);
+            (rig.g(), rig)
+        },
+        |(late, rig)| {
+            put(rig.p(0), late);
+            Theft::of_ring(rig.p(0), 1);
+        },
+        |(_, rig)| runqgrab(rig.p(0), rig.p(1)),
+        |_, (), count| {
+            if count > 0 {
+                return;
+            }
+            let steps = witness::take();
+            let since = steps.iter().rev().take_while(|step| step.thread == "thief");
+            assert!(
+                since.count() >= 2,
+                "The ring was never empty, but a new head caught up with an old tail. On every \
+                 try, read the head first and the tail after it."
+            );
+        },
+    );
 }
 
 /// Guards against trusting a speculative read: the owner reuses slots that the thief is reading.
@@ -201,6 +233,43 @@ pub fn a_thief_can_be_robbed() {
     });
 }
 
+pub fn the_g_to_run_is_never_on_offer() {
+    duel(
+        "The G that a thief will run is never in its ring, where it could be stolen again.",
+        ["thief 1", "thief 2"],
+        || {
+            let rig = Rig::new(&STEPS, 3);
+            rig.fill_ring(rig.p(0), 1);
+            rig
+        },
+        |rig| runqsteal(rig.p(1), rig.p(0)),
+        |rig| grab(rig.p(1), rig.p(2)),
+        |_, _, stolen_again| {
+            assert!(
+                stolen_again.is_empty(),
+                "Both thieves got {stolen_again:?}. Store the tail once, one short of the last G: \
+                 a tail cannot be taken back."
+            );
+        },
+    );
+}
+
+/// Guards against ABA: the thief's CAS can win on a G that has run since the thief saw it.
+pub fn a_g_may_come_back_to_runnext() {
+    duel(
+        "A G may run and return to runnext during the head start, so the claim needs the Acquire.",
+        ["owner", "thief"],
+        || {
+            let rig = Rig::new(&STEPS, 2);
+            rig.fill_runnext(rig.p(0));
+            rig
+        },
+        |rig| runqget(rig.p(0)).and_then(|next| put_next(rig.p(0), touch(next.g))),
+        |rig| Vec::from_iter(steal_runnext(rig.p(0)).map(|loot| touch(loot.g))),
+        |rig, _, stolen| assert_each_once(rig, vec![stolen]),
+    );
+}
+
 pub fn runnext_goes_to_one_taker() {
     let property =
         "The G in runnext goes to the owner or the thief, who sees all that was done to it.";
@@ -243,5 +312,21 @@ pub fn a_newcomer_to_runnext_gets_its_own_head_start() {
                  The owner may replace the G during the pause: claim the one that you saw, by CAS."
             );
         },
+    );
+}
+
+/// Only in a race can the last pass find a G in the ring as well as one in `runnext`.
+pub fn the_last_pass_makes_one_theft() {
+    duel(
+        "A thief that has robbed a ring leaves runnext alone. (`or` always computes its argument.)",
+        ["owner", "thief"],
+        || {
+            let rig = Rig::new(&STEPS, 2);
+            rig.fill_runnext(rig.p(0));
+            (rig.g(), rig)
+        },
+        |(late, rig)| put(rig.p(0), late),
+        |(_, rig)| Vec::from_iter(steal_work(rig.p(1)).map(|next| next.g)),
+        |(_, rig), (), stolen| assert_each_once(rig, vec![stolen]),
     );
 }

@@ -22,6 +22,25 @@ pub fn racing_spinners_are_both_counted() {
     });
 }
 
+pub fn a_refused_m_is_never_counted() {
+    race("nmspinning counts only Ms that spin.", 3, || {
+        let rig = Rig::new(&SPIED, 2);
+        let (m, sched) = (rig.m_on(0), rig.spinner_on(1).sched);
+        let roles = vec![
+            role("refused", move || try_spin(m)),
+            role("onlooker", move || sched.nmspinning.load(Relaxed) > 1),
+        ];
+        (roles, move |counted: Vec<bool>| {
+            assert!(
+                !counted[1],
+                "try_spin raised the count for an M that may not spin, and others would rely on \
+                 it. Decide first, and add after."
+            );
+            drop(rig);
+        })
+    });
+}
+
 pub fn racing_claims_start_one_spinner() {
     race("Of two claims that race, exactly one succeeds.", 3, || {
         let rig = Rig::new(&SPIED, 4);
@@ -88,8 +107,8 @@ fn submitter<T: Default>(m: &'static M, g: &'static G, place: Place) -> Role<T> 
     })
 }
 
-/// Guards against missing store-load order on the waker's side. The model plays the other side.
-pub fn wakep_sees_an_m_that_gives_up() {
+/// Races a submitter against an M, spinning or not, that idles its P and then calls `recheck`.
+fn one_side_sees_the_other(recheck: fn(&M) -> bool, advice: &'static str) {
     for make in [Rig::spinner_on, Rig::m_on] {
         let property = "wakep wakes an M that is giving up, unless that M sees the G.";
         race(property, 3, move || {
@@ -97,25 +116,38 @@ pub fn wakep_sees_an_m_that_gives_up() {
             let (busy, m) = (rig.m_on(0), make(&rig, 1));
             let quitter = role("quitter", move || {
                 m.sched.lock().pidleput(m.p());
-                stop_spinning(m);
-                fence(SeqCst);
-                !runqempty(m.sched.p(0))
+                recheck(m)
             });
             let roles = vec![quitter, submitter(busy, rig.g(), Place::Next)];
             (roles, move |saw_the_g: Vec<bool>| {
+                let wakeup = Wakeup {
+                    p: rig.p(1),
+                    spinning: true,
+                };
                 assert!(
-                    saw_the_g[0]
-                        || started()
-                            == [Wakeup {
-                                p: rig.p(1),
-                                spinning: true
-                            }],
-                    "Each side missed the other's write: a lost wakeup. wakep needs fence(SeqCst) \
-                     before it reads npidle or nmspinning."
+                    saw_the_g[0] || started() == [wakeup],
+                    "Each side missed the other's write: a lost wakeup. {advice}"
                 );
             })
         });
     }
+}
+
+/// Guards against missing store-load order on the waker's side. The model plays the other side.
+pub fn wakep_sees_an_m_that_gives_up() {
+    let recheck = |m: &M| {
+        stop_spinning(m);
+        fence(SeqCst);
+        !runqempty(m.sched.p(0))
+    };
+    let advice = "wakep needs fence(SeqCst) before it reads npidle or nmspinning.";
+    one_side_sees_the_other(recheck, advice);
+}
+
+pub fn the_recheck_sees_a_g_that_woke_nobody() {
+    let advice = "The recheck needs fence(SeqCst) between leaving the count and reading the queues, \
+                  even if the M was not spinning.";
+    one_side_sees_the_other(stop_spinning_and_recheck, advice);
 }
 
 pub fn the_recheck_sees_a_batch_on_the_move() {
