@@ -103,16 +103,18 @@ pub fn stays_frozen_while_the_heart_beats() {
 pub fn sleeps_grow_to_the_longest_wait() {
     const BEATING: Duration = Duration::from_millis(25);
     allow_seconds(4);
-    suspect("freeze's sleeps go on doubling past LONGEST_WAIT");
+    suspect("freeze's sleeps go on doubling past LONGEST_WAIT, or it never thaws");
     let beat_and_wake = |m: &M| {
         heartbeat(m);
         m.tenure_changed();
     };
-    // As above, a missed beat thaws a right answer early.
-    let slept_the_longest = (0..40).any(|_| {
+    // As above, a missed beat thaws a right answer early. And a busy machine can make one short
+    // sleep look long, so it takes three.
+    let long_ones = (0..40).filter(|_| {
         let scene = Scene::new(1).with_tenure(Queued);
-        freeze_during(scene.m, BEATING, beat_and_wake, |_| {}).lasted >= BEATING + LONGEST_WAIT
+        freeze_during(scene.m, BEATING, beat_and_wake, |_| {}).lasted >= BEATING / 2 + LONGEST_WAIT
     });
+    let slept_the_longest = long_ones.take(3).count() == 3;
     assert!(
         slept_the_longest,
         "freeze must sleep twice as long each time, up to LONGEST_WAIT, but its sleeps stay short"
@@ -158,4 +160,15 @@ pub fn the_loop_sends_its_p_to_a_tied_g() {
         Some(scene.p),
         "startlockedm sends the P to the G's own M"
     );
+}
+
+pub fn the_loop_ends_with_the_program() {
+    const ALWAYS_FINDS_A_G: Steps = Steps {
+        find_runnable: |m| Some(Next::new(m.sched.allgs().next()?, Source::Ring)),
+        execute: |_, _| panic!("as in stage 02, the loop runs no G once the program is_exiting"),
+        ..STEPS
+    };
+    let scene = Scene::on(&ALWAYS_FINDS_A_G, Config::with_procs(1));
+    scene.sched.finish();
+    (STEPS.schedule)(scene.m);
 }

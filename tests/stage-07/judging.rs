@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use support::Tenure::{Held, Wanted};
+use support::Tenure::{Held, Lost, Over, Queued, Wanted};
 use support::sync::Relaxed;
 use support::{Config, Mode, Nanos};
 
@@ -141,6 +141,16 @@ pub fn a_slice_is_asked_for_before_it_is_taken() {
             "{rule} (slice: {slice:?}, age: {age:?}, tenure: {tenure:?})"
         );
         assert_eq!(scene.tenure(), tenure, "judging changes nothing");
+    }
+}
+
+pub fn only_an_ignored_request_leads_to_a_retake() {
+    for tenure in [Lost, Queued, Over] {
+        let scene = Scene::new(1).with_tenure(tenure);
+        assert!(
+            judge_slice(scene.m, Some(ms(900))) != Verdict::Retake,
+            "Retake is only for a tenure of Wanted, and this was {tenure:?}"
+        );
     }
 }
 

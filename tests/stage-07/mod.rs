@@ -48,6 +48,7 @@ pub fn main() {
                 an_age_counts_from_first_sight,
                 a_syscall_is_spared_only_for_all_three_reasons,
                 a_slice_is_asked_for_before_it_is_taken,
+                only_an_ignored_request_leads_to_a_retake,
                 a_slice_ends_on_time,
                 a_p_that_keeps_switching_is_left_alone,
                 an_m_that_overstays_in_the_runtime_is_stuck,
@@ -74,9 +75,10 @@ pub fn main() {
             checks!("7.6":
                 only_a_queued_thread_outside_the_runtime_freezes,
                 stays_frozen_while_the_heart_beats,
-                sleeps_grow_to_the_longest_wait,
                 thaws_when_the_heartbeat_stops,
+                sleeps_grow_to_the_longest_wait,
                 the_loop_sends_its_p_to_a_tied_g,
+                the_loop_ends_with_the_program,
             ),
             checks!("7.7":
                 fakes_a_call_below_the_red_zone,
@@ -110,8 +112,12 @@ pub fn main() {
     use models::*;
     harness::main_checks(vec![
         checks!("7.1": sysmon_never_sleeps_through_a_busy_p),
-        checks!("7.2": a_request_overwrites_nothing, heeding_and_taking_have_one_winner),
-        checks!("7.4": a_p_never_has_two_owners),
-        checks!("7.5": a_stray_rejoins_once, an_owner_resumes_a_running_g),
+        checks!("7.2":
+            a_request_overwrites_nothing,
+            heeding_and_taking_have_one_winner,
+            a_new_slice_overwrites_nothing,
+        ),
+        checks!("7.4": a_p_never_has_two_owners, reclaiming_overwrites_nothing),
+        checks!("7.5": a_stray_rejoins_once, a_stray_races_the_last_m, an_owner_resumes_a_running_g),
     ])
 }

@@ -6,10 +6,10 @@ use std::sync::atomic::AtomicBool;
 use harness::race::{race, role};
 use support::Tenure::{Held, Lost, Over, Queued, Wanted};
 use support::sync::{Acquire, Cell, Relaxed, Release};
-use support::{GStatus, Mode};
+use support::{GStatus, M, Mode, Next, Source, Tenure};
 
 use super::scene::Scene;
-use crate::stage::preempt::{heed, request};
+use crate::stage::preempt::{heed, renew_slice, request};
 use crate::stage::sysmon::may_hibernate;
 use crate::stage::tenure::{Taking, reclaim, try_take_p};
 use crate::stage::tied::{rejoin, startlockedm};
@@ -39,22 +39,38 @@ pub fn sysmon_never_sleeps_through_a_busy_p() {
     );
 }
 
-pub fn a_request_overwrites_nothing() {
-    race("A request changes only Held.", PREEMPTIONS, || {
-        let scene = Scene::new(1);
+/// The program ends while `step` is changing a tenure that was `from`.
+fn against_the_end(name: &'static str, from: Tenure, step: fn(&M)) {
+    race("Over is final.", PREEMPTIONS, move || {
+        let scene = Scene::new(1).with_tenure(from);
         let m = scene.m;
         let roles = vec![
-            role("sysmon", || request(m)),
+            role(name, move || step(m)),
             role("exit", || _ = m.tenure.swap(Over, Relaxed)),
         ];
         (roles, move |_| {
-            let tenure = scene.tenure();
             assert_eq!(
-                tenure, Over,
-                "request overwrote a change made after its look"
+                scene.tenure(),
+                Over,
+                "{name} overwrote a change made after its look. Change a tenure only by CAS"
             );
         })
     });
+}
+
+pub fn a_request_overwrites_nothing() {
+    against_the_end("request", Held, request);
+}
+
+pub fn a_new_slice_overwrites_nothing() {
+    against_the_end("renew_slice", Wanted, |m| {
+        let g = m.curg.load(Relaxed).expect("a scene has a goroutine");
+        renew_slice(m, Next::new(g, Source::Ring));
+    });
+}
+
+pub fn reclaiming_overwrites_nothing() {
+    against_the_end("reclaim", Lost, |m| _ = reclaim(m));
 }
 
 pub fn heeding_and_taking_have_one_winner() {
@@ -109,13 +125,15 @@ pub fn a_p_never_has_two_owners() {
             assert!(
                 !(kept && taken),
                 "the M thinks that it kept its P, and sysmon that it took it. Check heavy_fence, \
-                 the CAS, and that both sides hold the lock"
+                 the CAS, and that both sides hold the lock. After a heed that fails, reclaim must \
+                 read the tenure again"
             );
             assert!(kept || taken, "neither side has the P");
             assert!(
                 matches!(scene.tenure(), Held | Wanted),
                 "the M is back in the runtime, but its tenure is still Lost. Check heavy_fence, \
-                 the CAS, and that both sides hold the lock"
+                 the CAS, and that both sides hold the lock. After a heed that fails, reclaim must \
+                 read the tenure again"
             );
             WAS_TAKEN.fetch_or(taken, Relaxed);
         })
@@ -142,6 +160,32 @@ pub fn a_stray_rejoins_once() {
             })
         });
     }
+}
+
+/// Guards against the lost wakeup of `exitsyscall0`, with a stray in place of the returning call.
+pub fn a_stray_races_the_last_m() {
+    let property = "A stray is never left on the global queue beside an idle P.";
+    race(property, PREEMPTIONS, || {
+        let scene = Scene::new(1).lost();
+        let Scene { m, p, .. } = scene;
+        let idle_unless_there_is_work = move || {
+            let mut shared = p.sched.lock();
+            if shared.runq.len == 0 {
+                shared.pidleput(p);
+            }
+        };
+        let roles = vec![
+            role("stray", || rejoin(m)),
+            role("last M", idle_unless_there_is_work),
+        ];
+        (roles, move |_| {
+            assert!(
+                scene.sched.npidle() == 0,
+                "the P went idle after rejoin looked for one, and before it queued the G, so \
+                 nobody will run it. Do both in one hold of the lock"
+            );
+        })
+    });
 }
 
 pub fn an_owner_resumes_a_running_g() {

@@ -3,9 +3,9 @@
 use harness::rig::g_in;
 use harness::suspect;
 use support::GStatus::{Runnable, Running, Syscall};
-use support::Tenure::{Held, Lost, Over, Queued};
+use support::Tenure::{Held, Lost, Over, Queued, Wanted};
 use support::sync::Relaxed;
-use support::{Config, Next, Source, Wakeup};
+use support::{Config, Next, Source, Tenure, Wakeup};
 
 use super::scene::Scene;
 use super::watch::{SPIED, handed_off};
@@ -89,7 +89,12 @@ pub fn a_queued_owner_is_given_the_p() {
 }
 
 pub fn a_sleeping_owner_is_woken_with_the_p() {
-    let scene = Scene::new(1).lost().with_tenure(Held);
+    // An M that was asked to give way just as it switched out sleeps with its flag still up.
+    [Held, Wanted].into_iter().for_each(wakes_an_owner_that_is);
+}
+
+fn wakes_an_owner_that_is(tenure: Tenure) {
+    let scene = Scene::new(1).lost().with_tenure(tenure);
     let Scene { m, p, g, .. } = scene;
     let picker = scene.picked_by_another_m();
     startlockedm(picker, g, m);
@@ -100,8 +105,8 @@ pub fn a_sleeping_owner_is_woken_with_the_p() {
             g.status.load(Relaxed)
         ),
         (None, None, Runnable),
-        "an owner that is not Queued takes up the P and runs the G itself. These are (the picker's \
-         P, the owner's P, the status)"
+        "an owner that is not Queued takes up the P and runs the G itself, and this one was \
+         {tenure:?}. These are (the picker's P, the owner's P, the status)"
     );
     suspect("startlockedm did not wake the owner");
     let expected = Wakeup { p, spinning: false };

@@ -98,9 +98,10 @@ fn spy(context: &Gobuf, shift: Move) {
 /// Moves `used` bytes of numbered words, and returns the move, the new context and the words.
 fn copy(from: usize, to: usize, used: usize) -> (Move, Gobuf, Vec<usize>) {
     let (old, new) = (painted(from), painted(to));
-    (old.lo()..old.hi())
+    // The words above the stack too, so that a copy that runs over does not put paint on paint.
+    (old.lo()..old.hi() + from)
         .step_by(8)
-        .for_each(|at| poke(at, old.hi() - at));
+        .for_each(|at| poke(at, old.hi().abs_diff(at)));
     let before = words(old.lo(), old.hi());
     let mut context = paused_on(old, used);
     harness::suspect(
@@ -116,6 +117,19 @@ fn copy(from: usize, to: usize, used: usize) -> (Move, Gobuf, Vec<usize>) {
     (Move { old, new }, context, words(old.hi() - used, old.hi()))
 }
 
+/// Names the first word of `copied` that is not as in `frames`. Both end at the top of a stack.
+#[track_caller]
+fn assert_copied(copied: &[usize], frames: &[usize], rule: &str) {
+    for (index, (&got, &wanted)) in copied.iter().zip(frames).enumerate() {
+        let place = format!(
+            "the word {} bytes below the top",
+            8 * (frames.len() - index)
+        );
+        assert!(got != PAINT, "{rule}, but {place} was not copied");
+        assert_eq!(got, wanted, "{rule}, but {place} is wrong");
+    }
+}
+
 pub fn copies_the_used_part_to_the_top() {
     for (from, to, used) in [(2048, 4096, 48), (2048, 4096, 1800), (8192, 4096, 1000)] {
         let (Move { new, .. }, context, frames) = copy(from, to, used);
@@ -124,10 +138,10 @@ pub fn copies_the_used_part_to_the_top() {
             paused_on(new, used),
             "copystack adjusts the context"
         );
-        assert_eq!(
-            words(new.hi() - used, new.hi()),
-            frames,
-            "the {used} bytes in use belong at the top of the new stack"
+        assert_copied(
+            &words(new.hi() - used, new.hi()),
+            &frames,
+            &format!("the {used} bytes in use belong at the top of the new stack"),
         );
         let around = [
             words(new.lo() - to, new.hi() - used),
@@ -135,7 +149,8 @@ pub fn copies_the_used_part_to_the_top() {
         ];
         assert!(
             around.concat().iter().all(|&word| word == PAINT),
-            "copystack wrote more than the {used} bytes in use"
+            "copystack wrote more than the {used} bytes in use. They run from sp up to, but not \
+             including, hi, and a copy's count is in units of its pointer's type"
         );
     }
 }
@@ -151,8 +166,9 @@ pub fn adjusts_the_frames_last() {
     let (context, found) = &walks[0];
     let wanted = paused_on(shift.new, 48);
     assert_eq!(*context, wanted, "adjust_frames needs the adjusted context");
-    assert_eq!(
-        *found, frames,
-        "the frames must be copied before they are adjusted"
+    assert_copied(
+        found,
+        &frames,
+        "the frames must be copied before they are adjusted",
     );
 }

@@ -72,7 +72,10 @@ fn check_walk(g: &G) {
     let addresses = (paused.sp..old.hi()).step_by(8);
     addresses.clone().for_each(|at| poke(moved(at), peek(at)));
 
-    harness::suspect("the walk does not follow the chain of saved bps, or stop where that is 0");
+    harness::suspect(
+        "the walk does not follow the chain of saved bps, or stop where that is 0. Or it gives \
+         findfunc a word that is no return address: the caller's pc is at this frame's bp + 8",
+    );
     let (sp, bp) = (moved(paused.sp), moved(paused.bp));
     // SAFETY: the frames have been copied, and this is their context.
     unsafe { adjust_frames(&Gobuf { sp, bp, ..paused }, Move { old, new }) };

@@ -108,7 +108,7 @@ pub fn a_large_frame_takes_one_move() {
 }
 
 pub fn a_poisoned_guard_means_yield() {
-    with_traps(|| {
+    let main = || {
         let g = trapped(|| go_growable(dive, [1000]));
         let (before, _) = stack_and_guard(g);
         g.stackguard0.store(STACK_PREEMPT, Relaxed);
@@ -124,7 +124,15 @@ pub fn a_poisoned_guard_means_yield() {
             guard == STACK_GUARD,
             "the real guard was not put back, so every prologue would fail for ever"
         );
-    });
+    };
+    // SAFETY: nothing here uses a thread-local.
+    unsafe { intercepting().run(main) };
+    // SAFETY: as above.
+    let message = panic_message(|| unsafe { intercepting().max_growable_stack(4000).run(main) });
+    assert_eq!(
+        message, None,
+        "a goroutine that cannot grow can still yield: look for STACK_PREEMPT before the limit"
+    );
 }
 
 pub fn an_overflow_ends_the_program() {

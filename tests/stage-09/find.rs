@@ -5,7 +5,7 @@ use std::thread::{self, JoinHandle};
 use harness::{suspect, wait_until};
 use support::GStatus::Runnable;
 use support::sync::Relaxed;
-use support::{Goid, M, Next, Source};
+use support::{Goid, M, Nanos, Next, Source};
 
 use super::rig::{NOW, Rig};
 use super::timers::alarm;
@@ -64,6 +64,10 @@ pub fn the_search_goes_timers_queue_poll_theft_other_timers() {
             Some((id, from)),
             "with work in all five places, G{id} comes next: {what}"
         );
+        assert!(
+            id == 5 || other.timers.earliest.load(Relaxed) == Nanos(5),
+            "the M ran another P's timers although it had found {what}: that is the last resort"
+        );
     }
 }
 
@@ -88,6 +92,18 @@ pub fn an_m_that_may_not_spin_steals_nothing() {
     rig.sched.finish();
     let rule = "one M spins already, which is enough for two Ps: ask `try_spin` before stealing";
     assert_eq!(thread.join().unwrap(), None, "{rule}");
+}
+
+pub fn an_m_that_may_not_spin_still_polls() {
+    let rig = Rig::with_poller(2);
+    let reader = rig.reader(1);
+    reader.send_data();
+    rig.sched.nmspinning.store(1, Relaxed);
+    assert_eq!(
+        find(rig.m),
+        Some(Next::new(reader.g, Source::Netpoll)),
+        "any M polls before it gives up its P: `poll_now` comes before `try_spin`"
+    );
 }
 
 pub fn a_thief_runs_the_g_that_a_stolen_timer_readies() {

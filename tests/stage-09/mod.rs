@@ -64,6 +64,7 @@ pub fn main() {
                 the_search_goes_timers_queue_poll_theft_other_timers,
                 a_spinner_that_finds_a_g_passes_the_search_on,
                 an_m_that_may_not_spin_steals_nothing,
+                an_m_that_may_not_spin_still_polls,
                 a_thief_runs_the_g_that_a_stolen_timer_readies,
                 one_idle_m_waits_in_the_poller_and_the_next_sleeps,
                 an_m_that_has_a_p_again_stays_out_of_the_poller,
@@ -85,8 +86,13 @@ pub fn main() {
             a_close_never_misses_a_waiter,
             news_and_a_close_wake_a_g_once,
             a_close_sees_a_g_that_has_parked_again,
+            calling_off_never_hides_news,
         ),
-        checks!("9.3": earliest_is_true_after_any_race, no_timer_is_taken_early),
+        checks!("9.3":
+            earliest_is_true_after_any_race,
+            a_timer_in_an_emptied_heap_is_the_first,
+            no_timer_is_taken_early,
+        ),
         checks!("9.5":
             two_ms_never_share_the_poller,
             the_poller_never_oversleeps_a_new_timer,

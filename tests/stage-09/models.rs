@@ -90,6 +90,11 @@ impl Socket {
         Self::queue(netpollunblock(&self.side, Cause::CalledOff))
     }
 
+    /// The flag stays down, as if the waiter had just lowered it to begin a call with a new deadline.
+    fn call_off_late(&self) {
+        Self::queue(netpollunblock(&self.side, Cause::CalledOff));
+    }
+
     /// As [`Self::news`], without exercise 9.2.
     fn given_news(&self) -> Woken {
         let ended = self.side.state.swap(Ready, AcqRel);
@@ -165,15 +170,35 @@ pub fn a_close_sees_a_g_that_has_parked_again() {
             socket.wait();
         }
     };
-    // The flag stays down, as if the waiter had just lowered it to begin a call with a new deadline.
-    let call_off =
-        |socket: &Socket| _ = Socket::queue(netpollunblock(&socket.side, Cause::CalledOff));
     race(
         "A closer sees all that was done to the G that it gets: its compare_exchange acquires.",
         Socket::parked,
-        (("waiter", wake_and_park_again), ("closer", call_off)),
+        (
+            ("waiter", wake_and_park_again),
+            ("closer", Socket::call_off_late),
+        ),
         // A failure here is a data race, which loom reports itself.
         |_, (), ()| {},
+    );
+}
+
+pub fn calling_off_never_hides_news() {
+    let with_news = || {
+        let socket = Socket::new();
+        socket.given_news();
+        socket
+    };
+    race(
+        "News stays in the word until the waiter uses it.",
+        with_news,
+        (("waiter", Socket::wait), ("closer", Socket::call_off_late)),
+        |_, parked, ()| {
+            assert!(
+                !parked,
+                "The G parked although there was news. The closer must not take `Ready` out, even \
+                 to put it back."
+            );
+        },
     );
 }
 
@@ -199,6 +224,27 @@ pub fn earliest_is_true_after_any_race() {
             let earliest = rig.p.timers.earliest.load(Relaxed);
             let rule = "Write `earliest` before releasing the lock, or an old value can land last.";
             assert_eq!(earliest, top(&rig.p.timers.heap.lock()), "{rule}");
+        },
+    );
+}
+
+/// A thief that has emptied the heap may sleep for ever, unless the next push says to wake it.
+pub fn a_timer_in_an_emptied_heap_is_the_first() {
+    let push = |rig: &Rig| push_timer(rig.p, rig.timer(20));
+    let empty_it = |rig: &Rig| {
+        pop_at_ten(rig);
+        rig.p.timers.heap.lock().entries.is_empty()
+    };
+    race(
+        "A timer that goes into an empty heap is the first.",
+        || with_timers(&[10]),
+        (("owner", push), ("thief", empty_it)),
+        |_, is_first, was_empty| {
+            assert!(
+                is_first || !was_empty,
+                "`push_timer` compared with a timer that had gone, so nobody is woken for the new \
+                 one.\nCompare and push in one hold of the lock."
+            );
         },
     );
 }
@@ -237,7 +283,10 @@ pub fn two_ms_never_share_the_poller() {
 /// Guards against a lost wakeup: each side reads the other's word before its own write shows.
 pub fn the_poller_never_oversleeps_a_new_timer() {
     const WHEN: Nanos = Nanos(10);
+    const DUE: Nanos = Nanos(5);
     let add_timer = |rig: &Rig| {
+        // The timer that the M took the job for may be gone by the time that it looks again.
+        pop_due(rig.p, DUE);
         push_timer(rig.p, rig.timer(WHEN.0));
         nudge_for(&rig.sched, WHEN)
     };
@@ -252,7 +301,7 @@ pub fn the_poller_never_oversleeps_a_new_timer() {
             "The adder relied on an M that then gave the job back, so nobody waits for the timer."
         ),
     };
-    for (waiters, times) in [(0, &[][..]), (1, &[]), (0, &[20])] {
+    for (waiters, times) in [(0, &[][..]), (1, &[]), (0, &[20]), (0, &[DUE.0])] {
         let set_up = move || {
             let rig = with_timers(times);
             rig.sched.netpoll.waiters.store(waiters, Relaxed);

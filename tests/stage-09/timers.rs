@@ -91,6 +91,9 @@ pub fn the_heap_behaves_like_a_sorted_list() {
 
 pub fn pushing_sweeps_out_stopped_timers() {
     let rig = Rig::new(1);
+    // The first sweep changes the top from 0 to 1, though the timer being pushed is later than both.
+    push_timer(rig.p, alarm(0, None::<fn(&M)>));
+    push_timer(rig.p, rig.timer(1));
     for when in 1..=1000 {
         push_timer(rig.p, alarm(when, None::<fn(&M)>));
         let top = rig.p.timers.heap.lock().entries.peek().map(|it| it.when);

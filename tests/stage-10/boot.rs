@@ -6,7 +6,8 @@ use std::sync::Mutex;
 use harness::rig::{Rig, record_startm, ring, started};
 use harness::{run, suspect, wait_until};
 use support::sync::Relaxed;
-use support::{Chan, GStatus, InRuntime, M, MId, Nanos, PStatus, Steps, Task, WaitReason};
+use support::trace::{Event, Trace};
+use support::{Chan, Config, GStatus, InRuntime, M, MId, Nanos, PStatus, Steps, Task, WaitReason};
 use support::{getg, getm, go};
 
 use crate::stage::boot::{StackKind, rt0_go, schedinit, stack_holding};
@@ -141,6 +142,31 @@ pub fn rt0_go_queues_main_and_starts_only_sysmon() {
         SYSMON.lock().unwrap().is_some()
     });
     rig.finish();
+}
+
+pub fn sysmon_starts_last() {
+    let trace = Trace::new(100);
+    let config = Config {
+        trace: Some(trace.clone()),
+        ..Config::with_procs(2)
+    };
+    let rig = Rig::with(&previous::STEPS, config);
+    rt0_go(rig.allocm(), Task::new(|| {}));
+    rig.finish();
+    let mut steps = trace
+        .records()
+        .into_iter()
+        .filter_map(|record| match record.event {
+            Event::Idle { .. } => Some("idled a P"),
+            Event::Spawn { .. } => Some("made the main goroutine"),
+            Event::NewThread { .. } => Some("started a thread"),
+            _ => None,
+        });
+    assert_eq!(
+        steps.next_back(),
+        Some("started a thread"),
+        "sysmon looks at the Ps at once, so starting it is the last thing that the boot does"
+    );
 }
 
 pub fn the_main_goroutine_begins_on_m0() {

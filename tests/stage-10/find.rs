@@ -11,10 +11,11 @@ use support::net::TcpListener;
 use support::sync::Relaxed;
 use support::timer::{Action, Alarm, Setting, TimerEntry};
 use support::trace::{Event, Trace};
-use support::{M, Nanos, Next, Source, Steps, Wakeup, getm, go, goyield, sleep};
+use support::{GStatus, M, Nanos, Next, P, Source, Steps, Wakeup, getm, go, goyield, sleep};
 
-use super::timers::{waiter, wake_at};
+use super::timers::{FAR_OFF, waiter, wake_at};
 use crate::stage::bind::releasep;
+use crate::stage::queue::push_back;
 use crate::stage::timers::push_timer;
 use crate::stage::{STEPS, previous};
 
@@ -40,6 +41,24 @@ fn rig(procs: usize) -> Rig {
     // Keeps the 61 check out of it.
     rig.p(0).schedtick.store(1, Relaxed);
     rig
+}
+
+/// An alarm that calls a function. Without one, it has been stopped.
+struct Bell(Option<fn(&M)>);
+
+impl Alarm for Bell {
+    fn is_set(&self, _: Setting) -> bool {
+        self.0.is_some()
+    }
+
+    fn ring(self: Arc<Self>, m: &M, _: Setting) {
+        self.0.inspect(|call| call(m));
+    }
+}
+
+fn ring_at(p: &P, when: Nanos, call: Option<fn(&M)>) {
+    let action = Action::Ring(Arc::new(Bell(call)), Setting(0));
+    push_timer(p, TimerEntry { when, action });
 }
 
 /// Runs `find_runnable` until `m` is asleep, then calls `meanwhile`, which must wake it. If `m`
@@ -157,6 +176,11 @@ pub fn timers_are_stolen_last() {
         Some(Next::new(g, Source::Stolen)),
         "a spinner steals Gs before it runs timers"
     );
+    assert_eq!(
+        victim.timers.earliest.load(Relaxed),
+        DUE,
+        "an M that has stolen a G leaves the other Ps' timers alone"
+    );
     rig.netpoll.blocked_until.store(Some(DUE), Relaxed);
     let found = find_and_when_asleep(m, || rig.finish());
     assert_eq!(
@@ -235,26 +259,44 @@ pub fn the_last_m_to_idle_notices_a_deadlock() {
 
 /// Guards against each of two Ms leaving the check to the other.
 pub fn an_m_may_become_the_last_while_it_searches() {
-    struct IdlesP1;
-    impl Alarm for IdlesP1 {
-        fn is_set(&self, _: Setting) -> bool {
-            true
-        }
-        fn ring(self: Arc<Self>, m: &M, _: Setting) {
-            m.sched.lock().pidleput(m.sched.p(1));
-        }
-    }
     let rig = rig(2);
     let m = rig.m_on(0);
     waiter(m.p());
-    let action = Action::Ring(Arc::new(IdlesP1), Setting(0));
-    push_timer(m.p(), TimerEntry { when: DUE, action });
+    ring_at(m.p(), DUE, Some(|m| m.sched.lock().pidleput(m.sched.p(1))));
     find_and_when_asleep(m, || {
         panic!(
             "the other P went idle during the search: every M that goes idle must call `checkdead`"
         )
     });
     assert!(rig.is_exiting(), "`checkdead` ends the program");
+}
+
+pub fn a_deadlock_is_noticed_before_the_poller() {
+    let rig = rig(1);
+    let m = rig.m_on(0);
+    waiter(m.p());
+    ring_at(m.p(), FAR_OFF, None);
+    suspect("the M waits in the poller for a timer that was stopped: `checkdead` comes first");
+    find(m);
+    assert!(rig.is_exiting(), "`checkdead` ends the program");
+}
+
+pub fn an_m_that_has_a_p_again_stays_out_of_the_poller() {
+    let rig = rig(2);
+    let (m, late) = (rig.m_on(0), rig.g());
+    wake_at(m.p(), FAR_OFF, waiter(m.p()));
+    // Another P's timers are the search's last step, so only the recheck can see this G.
+    let queue_late = |m: &M| {
+        let late = m
+            .sched
+            .allgs()
+            .find(|g| g.status.load(Relaxed) == GStatus::Runnable);
+        push_back(&mut m.sched.lock().runq, late.expect("one G is runnable"));
+    };
+    ring_at(rig.p(1), DUE, Some(queue_late));
+    suspect("`go_idle` found work and took a P again, but the M went to wait in the poller");
+    let found = find(m).map(|next| next.g);
+    assert_eq!(found, Some(late), "a G that the recheck sees is run");
 }
 
 pub fn an_idle_m_waits_in_the_poller() {

@@ -3,9 +3,9 @@
 use std::sync::Mutex;
 
 use harness::rig::{Rig, record_startm, ring, started, walk};
-use harness::{run, suspect};
+use harness::{panic_message, run, suspect};
 use support::sync::Relaxed;
-use support::{Chan, GStatus, InRuntime, Place, Steps, Task, WaitReason, Wakeup};
+use support::{Chan, GStatus, InRuntime, Next, Place, Source, Steps, Task, WaitReason, Wakeup};
 use support::{getg, getm, go, gosched, goyield};
 
 use super::timers::waiter;
@@ -31,6 +31,13 @@ static SPIED: Steps = Steps {
             is_queued,
             "an M was woken before the G was queued, and could go back to sleep without it"
         );
+        if let Some(g) = sched.p(0).runq.runnext.load(Relaxed) {
+            assert_eq!(
+                g.status.load(Relaxed),
+                GStatus::Runnable,
+                "a G is runnable before it is queued, since another M may run it at once"
+            );
+        }
         record_startm(wakeup);
     },
     ..LIFE
@@ -222,6 +229,30 @@ pub fn goexit_frees_the_g_and_its_stack() {
             "the G goes back to the P, by `gfput`"
         );
     });
+}
+
+/// Guards against using a G after a spill has let another thread take it.
+pub fn goexit_pools_the_g_last() {
+    let on_g0 = run(&LIFE, 1, || {
+        go(|| {});
+        goyield();
+        // What that goroutine left there as it ended.
+        getm().unwrap().on_g0.get()
+    });
+    let rig = Rig::new(&LIFE, 1);
+    let (m, g) = (rig.m_on(0), rig.g());
+    g.status.store(GStatus::Running, Relaxed);
+    g.stack.set(Some(m.p().stackalloc()));
+    m.set_curg(Next::new(g, Source::Ring));
+    // While the list is borrowed, `gfput` panics, which stops the work right there.
+    let _borrowed = m.p().gfree.borrow();
+    panic_message(|| _ = on_g0(m, g)).expect("an ended G goes back to the P, by `gfput`");
+    assert_eq!(
+        (g.status.load(Relaxed), m.curg.load(Relaxed), g.stack.get()),
+        (GStatus::Dead, None, None),
+        "`gfput` may let another thread have the G, so it comes last. These are (status, m.curg, \
+         g.stack) when it was called"
+    );
 }
 
 pub fn goexit_retires_only_a_locked_thread() {

@@ -39,6 +39,7 @@ pub fn main() {
                 other_memory_is_on_no_stack,
                 schedinit_gives_out_the_ps,
                 rt0_go_queues_main_and_starts_only_sysmon,
+                sysmon_starts_last,
                 the_main_goroutine_begins_on_m0,
             ),
             checks!("10.2":
@@ -64,6 +65,7 @@ pub fn main() {
                 each_yield_goes_to_its_own_queue,
                 gopark_commits_once_the_g_is_waiting,
                 goexit_frees_the_g_and_its_stack,
+                goexit_pools_the_g_last,
                 goexit_retires_only_a_locked_thread,
             ),
             checks!("10.5":
@@ -77,6 +79,8 @@ pub fn main() {
                 nothing_is_found_after_the_end,
                 the_last_m_to_idle_notices_a_deadlock,
                 an_m_may_become_the_last_while_it_searches,
+                a_deadlock_is_noticed_before_the_poller,
+                an_m_that_has_a_p_again_stays_out_of_the_poller,
                 an_idle_m_waits_in_the_poller,
             ),
             checks!("10.6":
@@ -112,7 +116,8 @@ pub fn main() {
 #[cfg(loom)]
 pub fn main() {
     use models::*;
-    harness::main_checks(vec![
-        checks!("10.3": a_goroutine_on_its_way_to_sleep_is_no_deadlock),
-    ])
+    harness::main_checks(vec![checks!("10.3":
+        a_goroutine_on_its_way_to_sleep_is_no_deadlock,
+        a_goroutine_on_its_way_to_a_socket_is_no_deadlock,
+    )])
 }

@@ -129,7 +129,8 @@ pub fn a_thread_ends_with_its_locked_goroutine() {
             assert_ne!(
                 tid(),
                 retired,
-                "a thread whose goroutine ends locked runs no other: `None` from `switch_out_locked` ends the loop"
+                "a thread whose goroutine ends locked runs no other: `None` from `switch_out_locked` ends the loop, \
+                 and `must_stay` is asked after the switch"
             );
             let is_gone = || !fs::exists(format!("/proc/self/task/{retired}")).unwrap();
             wait_until(

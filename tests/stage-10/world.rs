@@ -15,11 +15,14 @@ use super::timers::{FAR_OFF, waiter, wake_at};
 use crate::stage::STEPS;
 use crate::stage::world::{destroy, procresize};
 
+static TIMERS_ADDED: AtomicUsize = AtomicUsize::new(0);
+
 static SPIED: Steps = Steps {
     startm: record_startm,
     addtimer: |m, entry| {
         // The real one seldom needs the lock, and a caller that still holds it must always hang.
         drop(m.sched.lock());
+        TIMERS_ADDED.fetch_add(1, SeqCst);
         (STEPS.addtimer)(m, entry);
     },
     ..STEPS
@@ -119,6 +122,11 @@ pub fn a_dead_ps_timers_move() {
         timers,
         [(2, Nanos(1)), (0, Nanos::NEVER)],
         "all of a dead P's timers, due or not, move to the M's P: nobody looks at a dead P's heap"
+    );
+    assert_eq!(
+        TIMERS_ADDED.load(SeqCst),
+        2,
+        "each timer moves by `m.steps.addtimer`, which also wakes the poller if it would oversleep"
     );
 }
 

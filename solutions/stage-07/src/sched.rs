@@ -43,7 +43,7 @@ fn execute(m: &M, next: Next) {
     m.set_curg(next);
 }
 
-/// Stage 02's loop, with two additions.
+/// Stage 02's loop, which ends once `m.sched.is_exiting()`, with two additions.
 ///
 /// - A G whose `lockedm` is set is not ours to run. Call [`startlockedm`], and go round again:
 ///   `find_runnable` will see that we have no P.

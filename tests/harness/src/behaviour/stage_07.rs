@@ -239,7 +239,9 @@ fn is_panicking() -> bool {
 
 /// Guards against a thread's panic count leaking into another goroutine, or being left behind.
 fn an_unwinding_goroutine_keeps_its_thread(steps: &'static Steps) {
-    suspect("schedule must send a G that is panicking to switch_out_tied");
+    suspect(
+        "schedule must send a G that is panicking to switch_out_tied, and run what that returns",
+    );
     for procs in [1, 2] {
         let (undisturbed, poisoned) = run(steps, procs, || {
             let (lock, visitor) = (Mutex::new(()), Chan::new(0));
