@@ -10,7 +10,7 @@ use support::sync::Relaxed;
 use support::{Config, M, Mode, Next, Source, Steps, Tenure};
 
 use super::scene::Scene;
-use super::watch::{TENURES, ms};
+use super::watch::{TENURES, ms, queue_a_g};
 use crate::stage::STEPS;
 use crate::stage::freeze::{FIRST_WAIT, LONGEST_WAIT, freeze};
 
@@ -163,12 +163,12 @@ pub fn the_loop_sends_its_p_to_a_tied_g() {
 }
 
 pub fn the_loop_ends_with_the_program() {
-    const ALWAYS_FINDS_A_G: Steps = Steps {
-        find_runnable: |m| Some(Next::new(m.sched.allgs().next()?, Source::Ring)),
+    const RUNS_NOTHING: Steps = Steps {
         execute: |_, _| panic!("as in stage 02, the loop runs no G once the program is_exiting"),
         ..STEPS
     };
-    let scene = Scene::on(&ALWAYS_FINDS_A_G, Config::with_procs(1));
+    let scene = Scene::on(&RUNS_NOTHING, Config::with_procs(1));
+    queue_a_g(scene.p);
     scene.sched.finish();
     (STEPS.schedule)(scene.m);
 }
