@@ -27,7 +27,8 @@ pub struct Arguments {
 enum Fate {
     Killed,
     Harmless,
-    Survived,
+    /// It passed and is not listed as harmless, or it is listed and failed.
+    Unexplained,
 }
 
 pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
@@ -43,20 +44,22 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
             if !scratch.compiles()? {
                 continue;
             }
-            let (fate, word) = match first_failure(&scratch, mutant.exercise)?.is_some() {
-                true => (Fate::Killed, "killed"),
-                false if harmless.contains(&mutant.name) => (Fate::Harmless, "harmless"),
-                false => (Fate::Survived, "SURVIVED"),
+            let fails = first_failure(&scratch, mutant.exercise)?.is_some();
+            let (fate, word) = match (fails, harmless.contains(&mutant.name)) {
+                (true, false) => (Fate::Killed, "killed"),
+                (false, true) => (Fate::Harmless, "harmless"),
+                (false, false) => (Fate::Unexplained, "SURVIVED"),
+                (true, true) => (Fate::Unexplained, "REFUSED"),
             };
             println!("{word:<9} {}", mutant.name);
             fates.push((mutant.origin, fate));
         }
     }
     summarise(&fates);
-    if fates.iter().all(|&(_, fate)| fate != Fate::Survived) {
+    if fates.iter().all(|&(_, fate)| fate != Fate::Unexplained) {
         return Ok(ExitCode::SUCCESS);
     }
-    println!("For each survivor, add a check, or say in {HARMLESS} why it changes nothing.");
+    println!("For each line in capitals, mend the checks or {HARMLESS}.");
     Ok(ExitCode::FAILURE)
 }
 
@@ -106,8 +109,10 @@ fn summarise(fates: &[(Origin, Fate)]) {
     ];
     for (origin, title) in origins {
         let count = |fate| fates.iter().filter(|&&it| it == (origin, fate)).count();
-        let [killed, harmless, survived] =
-            [Fate::Killed, Fate::Harmless, Fate::Survived].map(count);
-        println!("mutants {title}: {killed} killed, {harmless} harmless, {survived} survived");
+        let [killed, harmless, unexplained] =
+            [Fate::Killed, Fate::Harmless, Fate::Unexplained].map(count);
+        println!(
+            "mutants {title}: {killed} killed, {harmless} harmless, {unexplained} unexplained"
+        );
     }
 }
