@@ -132,12 +132,9 @@ fn defaults_to_one_p(launcher: impl Fn() -> Command) {
     {
         let (test, tool) = (thread::current(), launcher());
         let (test, tool) = (test.name().unwrap(), tool.get_program().display());
+        let note = format!("{test} is skipped: this system refuses {tool}\n");
         // Not `eprintln!`, whose text is hidden unless the test fails.
-        return writeln!(
-            io::stderr(),
-            "{test} is skipped: this system refuses {tool}"
-        )
-        .unwrap();
+        return io::stderr().write_all(note.as_bytes()).unwrap();
     }
     for (setting, procs) in [("", 1), (" 3 ", 3)] {
         let (report, _) = succeed(launcher().arg(path("busy")).env("GOMAXPROCS", setting));
