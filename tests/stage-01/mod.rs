@@ -74,7 +74,11 @@ pub fn main() {
 pub fn main() {
     use models::*;
     harness::main_checks(vec![
-        checks!("1.3": two_ps_refill_at_once),
+        checks!("1.3":
+            two_ps_refill_at_once,
+            a_refill_leaves_the_rest_on_the_list,
+            two_ps_spill_at_once,
+        ),
         checks!("1.4": two_ps_never_share_a_number),
     ])
 }

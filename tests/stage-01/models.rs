@@ -1,12 +1,15 @@
 //! Stage 01 has one thread, but its pool and its counter of numbers are shared from stage 04 on.
 
+use std::ops::RangeInclusive;
+
 use harness::queues::{Gs, gs};
 use harness::race::{duel, race, role};
-use harness::rig::{Rig, g_in, queue_of};
-use support::{Config, GStatus, Goid, Sched};
+use harness::rig::{Rig, g_in, queue_of, walk};
+use support::sync::Relaxed;
+use support::{Config, GQueue, GStatus, Goid, Sched};
 
 use crate::stage::STEPS;
-use crate::stage::pool::gfget;
+use crate::stage::pool::{GFREE_BATCH, GFREE_LIMIT, gfget, gfput};
 use crate::stage::spawn::next_goid;
 
 pub fn two_ps_refill_at_once() {
@@ -30,6 +33,57 @@ pub fn two_ps_refill_at_once() {
     );
 }
 
+fn dead(rig: &Rig, goids: RangeInclusive<usize>) -> GQueue {
+    let gs = goids.map(|goid| g_in(rig.p(0), goid, GStatus::Dead));
+    queue_of(&Vec::from_iter(gs))
+}
+
+fn assert_none_lost(rig: &Rig, taken: Gs) {
+    let local = rig.allp().flat_map(|p| walk(&p.gfree.borrow()));
+    let pooled = Gs::of(local.chain(walk(&rig.gfree.lock())));
+    assert_eq!(
+        taken.and(pooled).sorted(),
+        Gs::of(rig.allgs()).sorted(),
+        "each G must be taken or pooled, once. A list that is written back in a second hold of \
+         the lock overwrites what other Ps did in between"
+    );
+}
+
+pub fn a_refill_leaves_the_rest_on_the_list() {
+    duel(
+        "The Gs that a refill does not take stay on the global list.",
+        ["P0", "P1"],
+        || {
+            let rig = Rig::new(&STEPS, 2);
+            *rig.gfree.lock() = dead(&rig, 1..=GFREE_BATCH + 2);
+            rig
+        },
+        |rig| Gs::of(gfget(rig.p(0))),
+        |rig| Gs::of(gfget(rig.p(1))),
+        |rig, a, b| assert_none_lost(rig, a.and(b)),
+    );
+}
+
+pub fn two_ps_spill_at_once() {
+    fn put_one_more(rig: &Rig, index: usize) {
+        let last = g_in(rig.p(index), (index + 1) * GFREE_LIMIT, GStatus::Dead);
+        gfput(rig.p(index), last);
+    }
+    duel(
+        "When two Ps spill at once, the global list gets the Gs of both.",
+        ["P0", "P1"],
+        || {
+            let rig = Rig::new(&STEPS, 2);
+            *rig.p(0).gfree.borrow_mut() = dead(&rig, 1..=GFREE_LIMIT - 1);
+            *rig.p(1).gfree.borrow_mut() = dead(&rig, GFREE_LIMIT + 1..=2 * GFREE_LIMIT - 1);
+            rig
+        },
+        |rig| put_one_more(rig, 0),
+        |rig| put_one_more(rig, 1),
+        |rig, (), ()| assert_none_lost(rig, Gs::default()),
+    );
+}
+
 /// Guards against a lost update.
 pub fn two_ps_never_share_a_number() {
     race("Two Ps never reserve the same numbers.", 3, || {
@@ -42,7 +96,12 @@ pub fn two_ps_never_share_a_number() {
                 "the Ps handed out {goids:?}. Between a load and a store another thread can load \
                  the same value: reserve a batch with one read-modify-write"
             );
-            drop(sched);
+            let unreserved = sched.goidgen.load(Relaxed);
+            assert!(
+                goids.iter().all(|goid| goid.0 < unreserved),
+                "the Ps handed out {goids:?}, but goidgen is {unreserved}, so the next batch will \
+                 repeat a number. A compare-and-swap that loses has reserved nothing"
+            );
         })
     });
 }

@@ -89,17 +89,18 @@ pub fn each_goroutine_runs_on_its_own_stack() {
     assert_eq!(LOG.read(), "main a b", "{rule}");
 }
 
+fn resume_at_once(m: &M, g: &'static G) -> Option<Next> {
+    assert!(
+        !is_on_stack_of(g),
+        "`on_g0` must be called by `schedule`, after the switch"
+    );
+    LOG.push("g0");
+    casgstatus(g, Running, Runnable);
+    m.dropg();
+    Some(Next::new(g, Source::Resumed))
+}
+
 pub fn mcall_goes_to_g0_and_back() {
-    fn resume_at_once(m: &M, g: &'static G) -> Option<Next> {
-        assert!(
-            !is_on_stack_of(g),
-            "`on_g0` must be called by `schedule`, after the switch"
-        );
-        LOG.push("g0");
-        casgstatus(g, Running, Runnable);
-        m.dropg();
-        Some(Next::new(g, Source::Resumed))
-    }
     const INSPECTED: Steps = Steps {
         schedule: |m| {
             (STEPS.schedule)(m);
@@ -231,9 +232,14 @@ pub fn goes_through_the_table() {
         ..STEPS
     };
     suspect(TWO_SWITCHES);
-    run(&SPIED, 1, || LOG.push("main"));
-    let rule = "schedule must call both steps through m.steps, so that they can be replaced";
-    assert_eq!(LOG.read(), "find_runnable execute main", "{rule}");
+    run(&SPIED, 1, || {
+        mcall(&mut InRuntime::enter(), resume_at_once);
+        LOG.push("main");
+    });
+    let rule = "schedule must call both steps through m.steps, so that they can be replaced. \
+                That goes for a G that `on_g0` resumes too";
+    let expected = "find_runnable execute g0 execute main";
+    assert_eq!(LOG.read(), expected, "{rule}");
 }
 
 pub fn ends_when_main_returns() {

@@ -3,6 +3,7 @@
 use harness::loom::cell::Cell;
 use harness::queues::{Gs, Queues, Theft, gs, touch};
 use harness::race::{duel, race, role};
+use support::Source;
 use support::sync::RING_SIZE;
 
 use super::queues;
@@ -196,9 +197,15 @@ pub fn losing_runnext_leads_to_the_ring() {
             q.fill_ring([2]);
             q
         },
-        |q| Gs::of(runqget(q.p).map(|next| next.g)),
+        |q| runqget(q.p),
         |q| Theft::of_runnext(q.p),
-        |q, taken, stolen| {
+        |q, next, stolen| {
+            let taken = Gs::of(next.map(|next| next.g));
+            assert!(
+                taken != gs([2]) || next.is_some_and(|next| next.from == Source::Ring),
+                "runqget returned {next:?}, but G2 was in the ring, and must not inherit a time \
+                 slice. Say where the G came from, not where you first looked"
+            );
             assert!(
                 !taken.0.is_empty(),
                 "runqget returned None with G2 in the ring. If a thief empties runnext first, carry \

@@ -117,3 +117,19 @@ pub fn takes_its_share_and_one_more() {
         |(len, procs)| assert_takes((len / procs + 1).min(len).min(128), len, procs, rule),
     );
 }
+
+/// Guards against ABA: an empty ring that is started afresh, under a thief's stale claim.
+pub fn a_batch_does_not_fool_a_paused_thief() {
+    let q = queues(1);
+    q.fill_ring([1]);
+    let paused = Theft::begin(q.p, 1).expect("the ring holds a G");
+    Theft::of_ring(q.p, 1);
+    q.fill_global(2..=3);
+    globrunqgetbatch(q.p);
+    assert_eq!(
+        paused.claim(),
+        gs([]),
+        "a thief paused before its CAS while the ring was emptied, so its claim must fail. Add \
+         the batch at the tail: the head must never go back, not even in an empty ring"
+    );
+}

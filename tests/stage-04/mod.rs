@@ -2,6 +2,7 @@
 
 use harness::checks;
 use harness::queues::Queues;
+use support::Steps;
 
 #[cfg(not(loom))]
 mod batches;
@@ -13,6 +14,12 @@ mod fairness;
 mod models;
 #[cfg(not(loom))]
 mod sleep;
+
+/// The stage, with a `startm` that only records its calls.
+static SPYING: Steps = Steps {
+    startm: harness::rig::record_startm,
+    ..crate::stage::STEPS
+};
 
 fn queues(procs: usize) -> Queues {
     Queues::new(&crate::stage::STEPS, procs)
@@ -37,6 +44,7 @@ pub fn main() {
                 one_p_takes_everything,
                 takes_at_most_half_a_ring,
                 takes_its_share_and_one_more,
+                a_batch_does_not_fool_a_paused_thief,
             ),
             checks!("4.3":
                 own_queue_first_and_then_a_batch,
@@ -65,8 +73,16 @@ pub fn main() {
     use models::*;
     harness::main_checks(vec![
         checks!("4.1": overflow_races_a_thief, a_batch_arrives_in_one_piece),
-        checks!("4.2": two_ps_share_the_queue, a_batch_is_never_out_of_sight),
+        checks!("4.2":
+            two_ps_share_the_queue,
+            a_batch_is_never_out_of_sight,
+            a_thief_sees_a_whole_batch,
+        ),
         checks!("4.3": the_loser_of_the_61_check_carries_on, a_promised_batch_may_be_gone),
-        checks!("4.4": no_wakeup_is_lost, an_m_that_loses_a_g_keeps_looking),
+        checks!("4.4":
+            two_wakers_want_the_last_idle_p,
+            no_wakeup_is_lost,
+            an_m_that_loses_a_g_keeps_looking,
+        ),
     ])
 }

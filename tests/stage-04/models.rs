@@ -2,11 +2,11 @@
 
 use harness::queues::{Gs, Queues, Theft, gs};
 use harness::race::{duel, race, role};
-use harness::rig::ring;
+use harness::rig::{Rig, ring, started};
 use support::sync::{RING_SIZE, Relaxed};
 use support::{M, P, Place};
 
-use super::queues;
+use super::{SPYING, queues};
 use crate::stage::STEPS;
 use crate::stage::global::{globrunqgetbatch, next_in_line, runqputslow};
 use crate::stage::queue::push_back;
@@ -123,6 +123,20 @@ pub fn a_batch_is_never_out_of_sight() {
     );
 }
 
+pub fn a_thief_sees_a_whole_batch() {
+    duel(
+        "A batch goes into the ring as put_tail would put it: a thief does not take the lock.",
+        ["owner", "thief"],
+        || two_waiting(1),
+        |q| Gs::of(globrunqgetbatch(q.p)),
+        |q| Theft::of_ring(q.p, 1),
+        |q, first, stolen| {
+            let all = first.and(stolen).and(q.ring()).sorted();
+            assert_eq!(all, gs(1..=2), "each G must turn up once");
+        },
+    );
+}
+
 pub fn the_loser_of_the_61_check_carries_on() {
     duel(
         "`runq_len()` is only a hint: a P that finds the global queue empty after all tries its own.",
@@ -162,6 +176,25 @@ pub fn a_promised_batch_may_be_gone() {
             assert_eq!(all, gs(1..=2), "one P takes both, and the other none");
         },
     );
+}
+
+pub fn two_wakers_want_the_last_idle_p() {
+    let property = "Of two calls of `ready`, one gets the only idle P. `npidle()` is only a hint.";
+    race(property, 2, || {
+        let rig = Rig::new(&SPYING, 3);
+        rig.idle(2);
+        let roles = [("M0", 0), ("M1", 1)].map(|(name, index)| {
+            let (m, g) = (rig.m_on(index), rig.g());
+            role(name, move || (STEPS.ready)(m, g, Place::Global))
+        });
+        (roles.into(), move |_| {
+            assert_eq!(
+                (started().len(), rig.npidle()),
+                (1, 0),
+                "(Ms started, idle Ps): start a P only if you took it off the idle list yourself"
+            );
+        })
+    });
 }
 
 fn find(m: &M) -> Gs {

@@ -3,18 +3,13 @@
 use std::thread::{self, JoinHandle};
 
 use harness::queues::{Gs, Queues, gs};
-use harness::rig::{record_startm, started};
+use harness::rig::started;
 use harness::{suspect, wait_until};
 use support::sync::RING_SIZE;
-use support::{Next, PId, Place, Steps, Wakeup};
+use support::{Next, PId, Place, Wakeup};
 
-use super::queues;
+use super::{SPYING, queues};
 use crate::stage::STEPS;
-
-static SPYING: Steps = Steps {
-    startm: record_startm,
-    ..STEPS
-};
 
 /// P0 is running, and P1 and P2 are idle.
 fn beside_two_idle_ps() -> Queues {

@@ -161,6 +161,19 @@ pub fn a_lone_g_is_run_and_not_queued() {
     assert_steals_half(Rings::holding(0));
 }
 
+pub fn robbing_a_ring_leaves_runnext_alone() {
+    for gs in [0, 1] {
+        let theft = Rings::holding(gs).arrange();
+        let next = theft.rig.fill_runnext(theft.victim);
+        runqsteal(theft.thief, theft.victim);
+        assert_eq!(
+            theft.victim.runq.runnext.load(Relaxed),
+            Some(next),
+            "runqsteal robs only the ring: its caller decides when to try runnext"
+        );
+    }
+}
+
 pub fn any_theft_keeps_the_order() {
     let rule = "runqsteal returns the last G taken, and queues the others";
     property(rule, Rings::any(), assert_steals_half);

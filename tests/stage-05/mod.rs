@@ -18,6 +18,7 @@ mod victims;
 
 #[cfg(loom)]
 mod models {
+    pub mod passes;
     pub mod stealing;
     pub mod waking;
 }
@@ -47,6 +48,7 @@ pub fn main() {
             checks!("5.2":
                 runs_the_last_and_queues_the_rest,
                 a_lone_g_is_run_and_not_queued,
+                robbing_a_ring_leaves_runnext_alone,
                 any_theft_keeps_the_order,
                 runnext_is_stolen_once,
                 the_owner_gets_a_head_start,
@@ -57,6 +59,7 @@ pub fn main() {
                 one_victim_is_found_anywhere,
                 every_ring_comes_before_any_runnext,
                 runnext_is_the_last_resort,
+                each_theft_is_recorded,
                 one_victim_is_robbed_at_random,
             ),
             checks!("5.4":
@@ -66,13 +69,16 @@ pub fn main() {
                 a_refused_claim_changes_nothing,
                 wakep_starts_one_spinner,
                 a_spinner_that_finds_work_wakes_the_next,
+                another_spinner_stays_counted,
                 an_m_that_was_not_spinning_wakes_nobody,
             ),
             checks!("5.5":
                 the_recheck_stops_the_spinning,
                 the_recheck_sees_every_queue,
+                the_recheck_ignores_other_spinners,
                 the_recheck_skips_no_p,
                 stealing_comes_last,
+                an_m_with_work_does_not_spin,
                 only_a_spinner_steals,
                 any_find_ends_the_spinning,
                 an_m_sleeps_until_it_is_woken,
@@ -86,11 +92,12 @@ pub fn main() {
 
 #[cfg(loom)]
 pub fn main() {
-    use models::{stealing::*, waking::*};
+    use models::{passes::*, stealing::*, waking::*};
     harness::main_checks(vec![
         checks!("5.1":
             a_thief_sees_what_the_owner_queued,
             a_thief_that_loses_tries_again,
+            a_thief_may_lose_more_than_once,
             the_tail_is_read_after_the_head,
             a_lapped_thief_discards_its_copies,
             a_claim_gives_the_slots_back,
@@ -104,19 +111,26 @@ pub fn main() {
             a_g_may_come_back_to_runnext,
             a_newcomer_to_runnext_gets_its_own_head_start,
         ),
-        checks!("5.3": the_last_pass_makes_one_theft),
+        checks!("5.3":
+            the_last_pass_makes_one_theft,
+            each_pass_has_a_new_order,
+            the_last_pass_tries_the_ring_first,
+        ),
         checks!("5.4":
             racing_spinners_are_both_counted,
             a_refused_m_is_never_counted,
             racing_claims_start_one_spinner,
             a_claim_keeps_another_spinners_count,
             the_count_is_never_taken_back,
+            a_refused_claim_never_hides_the_p,
+            a_spinner_that_stops_sees_a_p_go_idle,
             wakep_sees_an_m_that_gives_up,
         ),
         checks!("5.5":
             the_recheck_sees_a_batch_on_the_move,
             no_wakeup_is_lost,
             the_recheck_sees_a_g_that_woke_nobody,
+            a_recheck_may_wake_another_p,
             wakeups_chain,
         ),
     ])

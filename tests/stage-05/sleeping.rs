@@ -52,6 +52,19 @@ pub fn the_recheck_sees_every_queue() {
     }
 }
 
+pub fn the_recheck_ignores_other_spinners() {
+    let rig = Rig::new(&SPIED, 2);
+    rig.fill_ring(rig.spinner_on(0).p(), 1);
+    let m = rig.spinner_on(1);
+    rig.idle(1);
+    assert_eq!(
+        (stop_spinning_and_recheck(m), rig.spinners()),
+        (true, 1),
+        "(the result, nmspinning): one of two spinners gives up. It takes only itself off the \
+         count, and reports any G that is queued"
+    );
+}
+
 pub fn the_recheck_skips_no_p() {
     let rig = Rig::new(&SPIED, 2);
     let m = rig.spinner_on(0);
@@ -81,6 +94,20 @@ pub fn stealing_comes_last() {
     assert!(
         m.is_spinning(),
         "after a search that fails, the M still spins: it stops only once its P is idle"
+    );
+}
+
+pub fn an_m_with_work_does_not_spin() {
+    let rig = Rig::new(&SPIED, 2);
+    let m = rig.m_on(0);
+    rig.idle(1);
+    rig.fill_ring(m.p(), 1);
+    search(m);
+    assert_eq!(
+        (rig.spinners(), started()),
+        (0, vec![]),
+        "(nmspinning, wakeups): call try_spin only when next_in_line has nothing, or an M wakes \
+         another for every G that it runs"
     );
 }
 

@@ -98,6 +98,19 @@ pub fn a_spinner_that_finds_work_wakes_the_next() {
     assert_eq!(rig.spinners(), 1, "one spinner left, and one was counted");
 }
 
+pub fn another_spinner_stays_counted() {
+    let rig = Rig::new(&SPIED, 3);
+    rig.spinner_on(1);
+    rig.idle(2);
+    resetspinning(rig.spinner_on(0));
+    assert_eq!(
+        (started(), rig.spinners()),
+        (vec![], 1),
+        "(wakeups, nmspinning): one of two spinners stops. It takes only itself off the count, \
+         and the other goes on looking"
+    );
+}
+
 pub fn an_m_that_was_not_spinning_wakes_nobody() {
     let rig = Rig::new(&SPIED, 2);
     rig.idle(1);

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use harness::insta::assert_snapshot;
 use harness::rig::Rig;
-use support::{Next, Source};
+use support::trace::{Event, Trace};
+use support::{Config, Next, Source};
 
 use crate::stage::STEPS;
 use crate::stage::order::VictimOrder;
@@ -78,14 +79,39 @@ pub fn every_ring_comes_before_any_runnext() {
 
 pub fn runnext_is_the_last_resort() {
     let rig = Rig::new(&STEPS, 3);
-    let g = rig.fill_runnext(rig.p(2));
-    assert_eq!(
-        steal_work(rig.p(0)),
-        Some(Next::new(g, Source::Stolen)),
-        "every ring is empty, so the last pass must take runnext"
-    );
+    for _ in 0..TRIES {
+        let g = rig.fill_runnext(rig.p(2));
+        assert_eq!(
+            steal_work(rig.p(0)),
+            Some(Next::new(g, Source::Stolen)),
+            "every ring is empty, so the last pass must take runnext, wherever that P comes in \
+             the order"
+        );
+    }
     harness::suspect("a thief must give up after STEAL_PASSES passes");
     assert_eq!(steal_work(rig.p(0)), None, "nothing is left to steal");
+}
+
+pub fn each_theft_is_recorded() {
+    let (trace, mut config) = (Trace::new(100), Config::with_procs(2));
+    config.trace = Some(trace.clone());
+    let rig = Rig::with(&STEPS, config);
+    let (thief, victim) = (rig.p(0), rig.p(1));
+    rig.fill_ring(victim, 1);
+    rig.fill_runnext(victim);
+    steal_work(thief);
+    steal_work(thief);
+    let records = trace.records();
+    let victims = records.iter().filter_map(|record| match record.event {
+        Event::Steal { victim, .. } => Some(victim),
+        _ => None,
+    });
+    assert_eq!(
+        Vec::from_iter(victims),
+        [victim.id; 2],
+        "the victims in the trace, after a theft from P1's ring and one from its runnext: pass \
+         both kinds of loot to `stolen`, with the P that was robbed"
+    );
 }
 
 pub fn one_victim_is_robbed_at_random() {

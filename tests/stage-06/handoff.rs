@@ -38,6 +38,21 @@ pub fn a_p_with_work_gets_an_m() {
             "with a G in {place}, the P goes to steps.startm, not spinning"
         );
         assert_eq!(rig.idle_ps(), [spare], "a P with an M is not idle");
+
+        for (other, doing) in [
+            (Rig::m_on as fn(&Rig, _) -> _, "is busy"),
+            (Rig::spinner_on, "spins"),
+        ] {
+            let rig = Rig::new(&SPIED, 2);
+            let p = rig.p(0);
+            other(&rig, 1);
+            hide(&rig);
+            assert_eq!(
+                hand_off(&rig),
+                [Wakeup { p, spinning: false }],
+                "with a G in {place}, the first case fits, even while the only other M {doing}"
+            );
+        }
     }
 }
 
@@ -65,8 +80,9 @@ pub fn a_spinner_is_enough() {
 }
 
 pub fn a_spare_p_goes_idle() {
-    let rig = Rig::new(&SPIED, 2);
+    let rig = Rig::new(&SPIED, 3);
     let spare = rig.idle(1);
+    rig.m_on(2);
     assert_eq!(
         hand_off(&rig),
         [],

@@ -17,6 +17,9 @@ use crate::stage::idle::{go_idle, startm, stopm};
 /// The P and the spinning flag with which a new thread reached its scheduling loop.
 static ARRIVED: OnceLock<(&P, bool)> = OnceLock::new();
 
+const COUNTED_ALREADY: &str =
+    "leave nmspinning alone: whoever makes a spinning Wakeup has counted that M already";
+
 /// A rig that hangs if an M is woken or made under the lock. Both record an event, which reads
 /// the clock, and this clock takes the lock.
 fn rig_that_needs_the_lock_free() -> Rig {
@@ -55,6 +58,12 @@ pub fn the_latest_sleeper_is_reused() {
         [earlier],
         "startm reuses the M that went to sleep last, and takes it off idle_ms"
     );
+    assert_eq!(
+        latest.p.load(Relaxed),
+        None,
+        "startm only sends the P: the M acquires it itself, when it wakes"
+    );
+    assert_eq!(rig.spinners(), 0, "{COUNTED_ALREADY}");
     rig.finish();
     assert_eq!(latest.sleep(), Some(wakeup), "that M is sent the Wakeup");
 }
@@ -69,6 +78,7 @@ pub fn a_thread_is_made_if_none_sleeps() {
         (p, true),
         "(P, spinning): the new M begins with the Wakeup that it was made for"
     );
+    assert_eq!(rig.spinners(), 0, "{COUNTED_ALREADY}");
 }
 
 /// Waits until `m` is asleep on the idle list, and takes it off, as `startm` would.
@@ -90,6 +100,7 @@ pub fn a_stopped_m_takes_up_any_p() {
         assert_eq!(woken, Some(()), "the M was woken with a P");
         assert_holds(m, p, "a woken M takes up the P that it was sent");
         assert_eq!(m.is_spinning(), spinning, "the Wakeup sets the M's flag");
+        assert_eq!(rig.spinners(), 0, "{COUNTED_ALREADY}");
     }
     let m = rig.allocm();
     let sleeper = thread::spawn(move || stopm(m));

@@ -78,7 +78,12 @@ pub fn main() {
 pub fn main() {
     use models::*;
     harness::main_checks(vec![
-        checks!("6.2": two_ps_want_the_last_sleeper, going_idle_loses_no_wakeup),
+        checks!("6.2":
+            two_ps_want_the_last_sleeper,
+            going_idle_loses_no_wakeup,
+            the_claimed_p_may_be_another,
+            an_m_that_takes_a_p_back_keeps_looking,
+        ),
         checks!("6.3":
             a_handoff_loses_no_wakeup,
             one_of_two_handoffs_wakes_a_thief,

@@ -10,6 +10,7 @@ use crate::stage::bind::acquirep;
 use crate::stage::handoff::handoffp;
 use crate::stage::idle::{go_idle, startm};
 use crate::stage::queue::push_back;
+use crate::stage::runq::{put_tail, take_head};
 use crate::stage::syscalls::{exitsyscall0, reacquirep};
 
 /// Loom cannot follow a real thread. So there is room for no more, and `newm` ends the program.
@@ -61,6 +62,52 @@ pub fn going_idle_loses_no_wakeup() {
             })
         });
     }
+}
+
+pub fn the_claimed_p_may_be_another() {
+    duel(
+        "An M that takes a P back holds the one that left the idle list.",
+        ["quitter", "other"],
+        || {
+            let rig = Rig::new(&SPIED, 3);
+            rig.fill_ring(rig.p(0), 1);
+            (rig.spinner_on(1), rig)
+        },
+        |(m, _)| go_idle(m),
+        |(_, rig)| rig.idle(2),
+        |(m, rig), has_p, _| {
+            assert!(
+                !has_p || !rig.idle_ps().contains(&m.p()),
+                "The M holds a P that is still on the idle list. Another P may have gone idle \
+                 since its own did: take up the one that claim_idle_p returns."
+            );
+        },
+    );
+}
+
+/// The rival may take its G back, and then ends the program.
+pub fn an_m_that_takes_a_p_back_keeps_looking() {
+    duel(
+        "After going idle, an M searches again if it has a P, and waits in stopm if it has none.",
+        ["worker", "rival"],
+        || {
+            let rig = Rig::new(&SPIED, 2);
+            (rig.m_on(1), rig.g(), rig)
+        },
+        |(m, ..)| (m.steps.find_runnable)(m),
+        |(_, g, rig)| {
+            put_tail(rig.p(0), g).expect("the ring is empty");
+            take_head(rig.p(0));
+            rig.finish();
+        },
+        |(m, ..), found, ()| {
+            assert!(
+                found.is_some() || m.p.load(Relaxed).is_none(),
+                "find_runnable slept or gave up while its M held a P, which nobody else can use. \
+                 When go_idle takes a P back, go round the loop again."
+            );
+        },
+    );
 }
 
 pub fn a_handoff_loses_no_wakeup() {

@@ -73,7 +73,7 @@ fn assert_let_go(m: &M, g: &G) {
 
 pub fn a_p_found_on_g0_resumes_the_g() {
     let rig = Rig::new(&SPIED, 2);
-    let spare = rig.idle(1);
+    let (spare, earlier) = (rig.idle(1), rig.add_global());
     let (m, g) = returning(&rig);
     assert_eq!(
         exitsyscall0(m, g),
@@ -82,7 +82,7 @@ pub fn a_p_found_on_g0_resumes_the_g() {
     );
     assert_holds(m, spare, "the M needs that P to resume the G");
     assert_let_go(m, g);
-    assert!(rig.global().is_empty(), "a resumed G is not queued too");
+    assert_eq!(rig.global(), [earlier], "a resumed G is not queued too");
 }
 
 pub fn with_no_p_the_g_is_queued() {

@@ -33,7 +33,8 @@ pub fn try_spin(m: &M) -> bool {
 /// changes nothing. Of two threads that race here, only one succeeds.
 ///
 /// Take `nmspinning` from 0 to 1 only while holding the lock with an idle P in sight. Others trust
-/// that count at once, so it must never be raised and then taken back.
+/// that count at once, so it must never be raised and then taken back. They trust `npidle` too, so
+/// the P must never be taken and then put back.
 #[inline]
 pub fn claim_idle_p(sched: &Sched) -> Option<&'static P> {
     // BEGIN EXERCISE 5.4 claim_idle_p

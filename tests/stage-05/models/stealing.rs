@@ -92,6 +92,25 @@ pub fn a_thief_that_loses_tries_again() {
     });
 }
 
+pub fn a_thief_may_lose_more_than_once() {
+    race("runqgrab returns 0 only if the ring was empty.", 3, || {
+        let rig = Rig::new(&STEPS, 2);
+        let victim = rig.p(0);
+        rig.fill_ring(victim, 3);
+        let owner = role("owner", move || {
+            (0..2).filter_map(|_| take_head(victim)).collect()
+        });
+        let roles = vec![grabber("thief", victim, rig.p(1)), owner];
+        (roles, move |taken: Vec<Gs>| {
+            assert!(
+                !taken[0].is_empty(),
+                "The thief gave up with {:?} in the ring. Try again as often as the claim loses.",
+                ring(rig.p(0))
+            );
+        })
+    });
+}
+
 /// A thief may be shown an old tail, if its orderings are weak, and that costs only a wasted visit.
 /// So this reads the steps: after the head has moved, it takes two to read the head and the tail.
 pub fn the_tail_is_read_after_the_head() {
@@ -290,7 +309,7 @@ pub fn runnext_goes_to_one_taker() {
     });
 }
 
-/// Loom has no clock, so this reads the thief's steps: one must see the G, and a later one take it.
+/// Loom has no clock, so this reads the thief's steps: it sees the G, naps, and then takes it.
 pub fn a_newcomer_to_runnext_gets_its_own_head_start() {
     duel(
         "A thief takes from runnext only the G that it saw there before the head start.",
@@ -304,12 +323,24 @@ pub fn a_newcomer_to_runnext_gets_its_own_head_start() {
         |(_, rig)| steal_runnext(rig.p(0)).map(|loot| loot.g),
         |_, _, stolen| {
             let Some(g) = stolen else { return };
-            let (steps, name) = (witness::take(), format!("{stolen:?}"));
+            let steps = witness::take();
             let thiefs = steps.iter().filter(|step| step.thread == "thief");
+            let actions = thiefs.map(|step| step.action.as_str());
+            let since_a_sighting = Vec::from_iter(actions.skip_while(|it| !it.contains("Some(G")));
+            let mut parts = since_a_sighting.splitn(2, |&action| action == witness::NAP);
+            let name = format!("{stolen:?}");
+            let names_it = |part: &[&str]| part.iter().any(|action| action.contains(&name));
+            let (seen, claimed) = (parts.next(), parts.next());
             assert!(
-                thiefs.filter(|step| step.action.contains(&name)).count() >= 2,
-                "The thief took {g:?} without having seen it first, so that G had no head start. \
-                 The owner may replace the G during the pause: claim the one that you saw, by CAS."
+                claimed.is_some_and(names_it),
+                "The thief took {g:?} with no pause between seeing it and taking it. Look first, \
+                 then call head_start(), and then claim. Its steps: {since_a_sighting:#?}"
+            );
+            assert!(
+                seen.is_some_and(names_it),
+                "The thief took {g:?} without having seen it first. The owner may replace the G \
+                 during the pause: claim the one that you saw, by CAS, and give up if that loses. \
+                 Its steps: {since_a_sighting:#?}"
             );
         },
     );

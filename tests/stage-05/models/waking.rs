@@ -1,6 +1,6 @@
 //! The spinning protocol: whoever queues a G, against an M that is giving up.
 
-use harness::race::{Role, race, role};
+use harness::race::{Role, duel, race, role};
 use harness::rig::{Rig, started};
 use support::sync::{Relaxed, SeqCst, fence};
 use support::{G, M, Place, Wakeup};
@@ -9,7 +9,9 @@ use super::super::SPIED;
 use crate::stage::STEPS;
 use crate::stage::global::globrunqgetbatch;
 use crate::stage::runq::runqempty;
-use crate::stage::spinning::{claim_idle_p, stop_spinning, stop_spinning_and_recheck, try_spin};
+use crate::stage::spinning::{
+    claim_idle_p, resetspinning, stop_spinning, stop_spinning_and_recheck, try_spin, wakep,
+};
 
 pub fn racing_spinners_are_both_counted() {
     race("nmspinning counts every M that spins.", 3, || {
@@ -97,6 +99,49 @@ pub fn the_count_is_never_taken_back() {
             );
         })
     });
+}
+
+/// Guards against a lost wakeup: the claim leaves its G to the spinner, which must find the P.
+pub fn a_refused_claim_never_hides_the_p() {
+    let property = "A claim that is refused does not take a P off the idle list, even briefly.";
+    race(property, 3, || {
+        let rig = Rig::new(&SPIED, 3);
+        let (m, sched) = (rig.m_on(0), rig.idle(2).sched);
+        let spinner = role("spinner", move || {
+            try_spin(m);
+            resetspinning(m);
+        });
+        let roles = vec![role("waker", move || wakep(sched)), spinner];
+        (roles, move |_| {
+            assert!(
+                rig.idle_ps().is_empty(),
+                "The waker saw a spinner, and the spinner saw no idle P, so nobody was woken. Take \
+                 the P only after the count is yours: others read npidle without the lock."
+            );
+        })
+    });
+}
+
+/// Guards against missing store-load order in the chain of wakeups. The model plays an M that idles
+/// its P, and then finds work in its recheck.
+pub fn a_spinner_that_stops_sees_a_p_go_idle() {
+    duel(
+        "When a P goes idle as the last spinner finds work, one of the two wakes it.",
+        ["spinner", "quitter"],
+        || {
+            let rig = Rig::new(&SPIED, 2);
+            (rig.spinner_on(0), rig)
+        },
+        |(spinner, _)| resetspinning(spinner),
+        |(_, rig)| wakep(rig.idle(1).sched),
+        |_, (), ()| {
+            assert!(
+                !started().is_empty(),
+                "The quitter saw a spinner, and the spinner saw no idle P: a lost wakeup. After \
+                 leaving the count, resetspinning needs wakep's fence before it reads npidle."
+            );
+        },
+    );
 }
 
 /// Queues `g`, and never runs it: it stands for a goroutine that computes for ever.
@@ -197,6 +242,32 @@ pub fn no_wakeup_is_lost() {
             })
         });
     }
+}
+
+/// The worker may not steal the G on P0 until the two spinners give up. They then end the program,
+/// so that its sleep ends whoever is woken.
+pub fn a_recheck_may_wake_another_p() {
+    race("A P that leaves the idle list gets its own M.", 1, || {
+        let rig = Rig::new(&SPIED, 3);
+        rig.fill_ring(rig.p(0), 1);
+        let (m, p) = (rig.m_on(1), rig.p(2));
+        let spinners = [0, 2].map(|index| rig.spinner_on(index));
+        let others = role("others", move || {
+            p.sched.lock().pidleput(p);
+            for spinner in spinners {
+                stop_spinning(spinner);
+            }
+            p.sched.finish();
+            None
+        });
+        (vec![role("worker", move || find(m)), others], move |_| {
+            assert!(
+                rig.idle_ps().contains(&p) || started().iter().any(|wakeup| wakeup.p == p),
+                "P2 left the idle list, but its M was not woken. The P that a claim gives may be \
+                 another M's: after the recheck, call wakep, and sleep."
+            );
+        })
+    });
 }
 
 /// Guards against a burst that wakes only one M. A spinner has found one G, so whoever queues the

@@ -96,6 +96,7 @@ mod backend {
 mod backend {
     use std::time::Duration;
 
+    use super::witness;
     pub(super) use super::witness::observe;
     pub use loom::cell::Cell;
     pub use loom::hint::spin_loop;
@@ -132,15 +133,20 @@ mod backend {
         super::fence(super::SeqCst);
     }
 
-    /// Loom has no clock, and already tries every delay.
-    pub fn nap(_time: Duration) {}
+    /// Loom has no clock, and already tries every delay. So this only leaves a step in the log.
+    #[track_caller]
+    pub fn nap(_time: Duration) {
+        observe(|| witness::NAP.to_owned());
+    }
 
     pub(crate) fn wait_on(_word: &std::sync::atomic::AtomicU32, _value: u32, _limit: Duration) {
         loom::thread::yield_now();
     }
 
     /// A model must make the same choices every time that it is replayed.
+    #[track_caller]
     pub fn random_below(_bound: usize) -> usize {
+        observe(|| witness::DRAW.to_owned());
         0
     }
 }

@@ -14,6 +14,11 @@ pub struct Step {
     pub action: String,
 }
 
+/// The action that [`nap`](super::nap) logs.
+pub const NAP: &str = "naps";
+/// The action that [`random_below`](super::random_below) logs.
+pub const DRAW: &str = "draws a random number";
+
 // Loom runs all of a model's threads on one real thread, so they share std's thread-locals.
 std::thread_local!(static STEPS: RefCell<Vec<Step>> = const { RefCell::new(Vec::new()) });
 loom::thread_local!(static NAME: std::cell::Cell<&'static str> = std::cell::Cell::new("main"));
