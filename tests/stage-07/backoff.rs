@@ -65,3 +65,13 @@ pub fn hibernates_only_when_nothing_runs() {
         assert_eq!(asleep, expected, "sysmon_asleep must match the answer");
     }
 }
+
+pub fn hibernation_counts_the_ps_of_the_moment() {
+    let Scene { sched, p, .. } = Scene::new(2).lost();
+    sched.set_gomaxprocs(1);
+    sched.lock().pidleput(p);
+    assert!(
+        may_hibernate(&sched),
+        "the only P is idle. Count Ps with sched.gomaxprocs(): config.procs is only how many there were at first"
+    );
+}

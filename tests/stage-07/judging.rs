@@ -2,12 +2,15 @@
 
 use std::time::Duration;
 
+use harness::rig::g_in;
+use support::GStatus::Runnable;
 use support::Tenure::{Held, Lost, Over, Queued, Wanted};
 use support::sync::Relaxed;
 use support::{Config, Mode, Nanos};
 
 use super::scene::Scene;
 use super::watch::{SPIED, Watch, ms, queue_a_g};
+use crate::stage::queue::push_back;
 use crate::stage::retake::{SYSCALL_GRACE, Sighting, Verdict, judge_slice, syscall_is_too_slow};
 use crate::stage::sysmon::LONGEST_SLEEP;
 
@@ -196,5 +199,32 @@ pub fn an_m_that_overstays_in_the_runtime_is_stuck() {
         stuck,
         [false, false, true],
         "it is stuck once it has ignored a request"
+    );
+}
+
+pub fn a_ps_own_gs_are_its_ring_and_runnext() {
+    let Scene { sched, p, .. } = Scene::new(2);
+    sched.lock().pidleput(sched.p(1));
+    push_back(&mut sched.lock().runq, g_in(p, 2, Runnable));
+    assert!(
+        !syscall_is_too_slow(p, Some(INSTANT)),
+        "a G on the global queue is not this P's own, and the idle P can run it"
+    );
+    p.runq.runnext.store(Some(g_in(p, 3, Runnable)), Relaxed);
+    assert!(
+        syscall_is_too_slow(p, Some(INSTANT)),
+        "a G in runnext is waiting for this P too: ask runqempty"
+    );
+}
+
+pub fn a_slice_ends_even_with_signals_off() {
+    let config = Config {
+        async_preempt: false,
+        ..Config::with_procs(1)
+    };
+    assert_eq!(
+        judge_slice(Scene::on(&SPIED, config).m, Some(ms(900))),
+        Verdict::Preempt,
+        "asking needs only config.preempt, and not async_preempt or may_force"
     );
 }

@@ -38,6 +38,7 @@ pub fn main() {
                 sleeps_double_after_fifty_quiet_passes,
                 a_find_starts_the_count_again,
                 hibernates_only_when_nothing_runs,
+                hibernation_counts_the_ps_of_the_moment,
             ),
             checks!("7.2":
                 a_request_changes_only_held,
@@ -47,8 +48,10 @@ pub fn main() {
             checks!("7.3":
                 an_age_counts_from_first_sight,
                 a_syscall_is_spared_only_for_all_three_reasons,
+                a_ps_own_gs_are_its_ring_and_runnext,
                 a_slice_is_asked_for_before_it_is_taken,
                 only_an_ignored_request_leads_to_a_retake,
+                a_slice_ends_even_with_signals_off,
                 a_slice_ends_on_time,
                 a_p_that_keeps_switching_is_left_alone,
                 an_m_that_overstays_in_the_runtime_is_stuck,
@@ -59,6 +62,7 @@ pub fn main() {
                 never_takes_from_inside_the_runtime,
                 misses_an_m_that_has_moved_on,
                 reclaim_reports_what_happened,
+                reclaim_leaves_idle_ps_alone,
                 a_slow_syscall_is_retaken_at_second_sight,
                 a_hog_is_asked_and_then_retaken,
                 a_hog_is_spared_when_a_thread_would_be_wasted,
@@ -67,10 +71,13 @@ pub fn main() {
                 a_stray_takes_an_idle_p,
                 a_stray_with_no_p_waits_its_turn,
                 only_a_running_stray_rejoins,
+                a_late_rejoin_may_find_no_goroutine,
                 a_queued_owner_is_given_the_p,
                 a_sleeping_owner_is_woken_with_the_p,
                 a_locked_m_hands_off_and_waits_for_its_own_g,
                 a_locked_m_may_have_no_p_or_never_get_one,
+                a_locked_m_hands_off_before_it_sleeps,
+                a_locked_m_with_no_p_still_waits_for_its_g,
             ),
             checks!("7.6":
                 only_a_queued_thread_outside_the_runtime_freezes,
@@ -117,7 +124,11 @@ pub fn main() {
             heeding_and_taking_have_one_winner,
             a_new_slice_overwrites_nothing,
         ),
-        checks!("7.4": a_p_never_has_two_owners, reclaiming_overwrites_nothing),
+        checks!("7.4":
+            a_p_never_has_two_owners,
+            reclaiming_overwrites_nothing,
+            only_the_p_that_was_asked_for_is_taken,
+        ),
         checks!("7.5": a_stray_rejoins_once, a_stray_races_the_last_m, an_owner_resumes_a_running_g),
     ])
 }

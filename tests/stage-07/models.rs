@@ -9,6 +9,7 @@ use support::sync::{Acquire, Cell, Relaxed, Release};
 use support::{GStatus, M, Mode, Next, Source, Tenure};
 
 use super::scene::Scene;
+use crate::stage::bind::{acquirep, releasep};
 use crate::stage::preempt::{heed, renew_slice, request};
 use crate::stage::sysmon::may_hibernate;
 use crate::stage::tenure::{Taking, reclaim, try_take_p};
@@ -214,4 +215,29 @@ pub fn an_owner_resumes_a_running_g() {
             })
         },
     );
+}
+
+pub fn only_the_p_that_was_asked_for_is_taken() {
+    let property = "sysmon never parts an M from a P other than the one that it came for.";
+    race(property, PREEMPTIONS, || {
+        let scene = Scene::new(2);
+        let Scene { m, p, .. } = scene;
+        m.mode.store(Mode::Runtime, Relaxed);
+        let change_p_and_leave = move || {
+            let _nobodys = releasep(m);
+            acquirep(m, m.sched.p(1));
+            m.mode.store(Mode::User, Release);
+        };
+        let roles = vec![
+            role("M", change_p_and_leave),
+            role("sysmon", move || _ = try_take_p(m, p)),
+        ];
+        (roles, move |_| {
+            assert_eq!(
+                scene.held_p(),
+                Some(scene.sched.p(1)),
+                "sysmon came for P0, and took P1. An M may change its P until it leaves the runtime, so look at m.p after the mode"
+            );
+        })
+    });
 }

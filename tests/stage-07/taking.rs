@@ -143,3 +143,14 @@ pub fn a_hog_is_spared_when_a_thread_would_be_wasted() {
     queue_a_g(watch.scene.p);
     assert!(loses_its_p(watch), "a G is waiting behind this hog");
 }
+
+pub fn reclaim_leaves_idle_ps_alone() {
+    let scene = Scene::new(1).lost();
+    scene.sched.lock().pidleput(scene.p);
+    reclaim(scene.m);
+    assert_eq!(
+        (scene.held_p(), scene.sched.npidle()),
+        (None, 1),
+        "reclaim does not look for another P: exitsyscall does, and tries m.oldp first. These are (m.p, idle Ps)"
+    );
+}

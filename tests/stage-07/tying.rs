@@ -1,11 +1,11 @@
 //! 7.5: goroutines that wait on a run queue, and yet stay on their thread.
 
 use harness::rig::g_in;
-use harness::suspect;
+use harness::{panic_message, suspect};
 use support::GStatus::{Runnable, Running, Syscall};
 use support::Tenure::{Held, Lost, Over, Queued, Wanted};
 use support::sync::Relaxed;
-use support::{Config, Next, Source, Tenure, Wakeup};
+use support::{Config, Next, Source, Steps, Tenure, Wakeup};
 
 use super::scene::Scene;
 use super::watch::{SPIED, handed_off};
@@ -139,4 +139,42 @@ pub fn a_locked_m_may_have_no_p_or_never_get_one() {
     let next = stoplockedm(scene.m, scene.g);
     assert_eq!(next, None, "the program ended, so nothing is resumed");
     assert_eq!(handed_off(), [], "it had no P to hand off");
+}
+
+pub fn a_late_rejoin_may_find_no_goroutine() {
+    let scene = Scene::new(1);
+    scene.m.dropg();
+    assert_eq!(
+        panic_message(|| rejoin(scene.m)),
+        None,
+        "by the time that sysmon calls rejoin, the M may have a P again and be between goroutines, so look at the tenure before m.curg"
+    );
+}
+
+pub fn a_locked_m_hands_off_before_it_sleeps() {
+    /// As if the P's next M had picked the G at once.
+    const SENDS_IT_BACK: Steps = Steps {
+        handoffp: |p| {
+            let owner = p.sched.allgs().find_map(|g| g.lockedm.load(Relaxed));
+            let owner = owner.expect("the G is still tied");
+            owner.wake(Wakeup { p, spinning: false });
+        },
+        ..SPIED
+    };
+    let scene = Scene::on(&SENDS_IT_BACK, Config::with_procs(1));
+    scene.g.lockedm.store(Some(scene.m), Relaxed);
+    suspect("stoplockedm sleeps before it hands off its P, so no M can pick its G and wake it");
+    let next = stoplockedm(scene.m, scene.g);
+    assert_eq!(next.map(|next| next.g), Some(scene.g), "it resumes its G");
+}
+
+pub fn a_locked_m_with_no_p_still_waits_for_its_g() {
+    let scene = Scene::on(&SPIED, Config::with_procs(1)).lost();
+    let Scene { m, p, g, .. } = scene;
+    m.wake(Wakeup { p, spinning: false });
+    assert_eq!(
+        (stoplockedm(m, g), scene.held_p()),
+        (Some(Next::new(g, Source::Tied)), Some(p)),
+        "an M with no P skips only the handoff: it still sleeps, and takes up the P that it is sent"
+    );
 }

@@ -157,3 +157,12 @@ pub fn an_overflow_ends_the_program() {
         "an overflowed goroutine must not run on"
     );
 }
+
+pub fn only_the_bytes_in_use_count() {
+    growable! { fn medium() spare(300) {} }
+    assert_eq!(
+        grow_once(|| go_growable(medium, [])),
+        [4096],
+        "a 2,400-byte frame on a nearly empty stack fits in 4 KiB: pass on the `used` of `usage`"
+    );
+}

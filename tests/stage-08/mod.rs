@@ -58,6 +58,7 @@ pub fn main() {
                 stops_past_the_limit,
                 a_full_stack_is_doubled,
                 a_large_frame_takes_one_move,
+                only_the_bytes_in_use_count,
                 a_poisoned_guard_means_yield,
                 an_overflow_ends_the_program,
                 call_trees_match_the_model,

@@ -75,6 +75,14 @@ pub fn preemptone_poisons_the_guard() {
     );
     let tenure = m.tenure.load(Relaxed);
     assert_eq!(tenure, Tenure::Wanted, "it also does what stage 07's did");
+
+    g.stackguard0.store(0, Relaxed);
+    (STEPS.preemptone)(m);
+    assert_eq!(
+        g.stackguard0.load(Relaxed),
+        STACK_PREEMPT,
+        "a stack that grows overwrites the poison, so every call poisons, even if the flag is up"
+    );
 }
 
 /// An M that is between goroutines has no guard to poison.

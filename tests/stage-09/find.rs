@@ -151,3 +151,33 @@ pub fn the_loop_ends_with_the_program() {
     rig.sched.finish();
     assert_eq!(poller.join().unwrap(), None, "the program has ended");
 }
+
+pub fn an_m_with_work_of_its_own_never_spins() {
+    let rig = Rig::with_poller(2);
+    rig.sched.idle(1);
+    runqput(rig.p, rig.g(1, Runnable));
+    find(rig.m);
+    assert_eq!(
+        rig.sched.npidle(),
+        1,
+        "an idle P was woken for nothing. `try_spin` makes the M a spinner, so call it only when it is time to steal"
+    );
+}
+
+pub fn an_m_that_may_not_spin_runs_no_other_ps_timers() {
+    let rig = Rig::with_poller(2);
+    let other = rig.sched.p(1);
+    push_timer(other, rig.timer(1));
+    rig.sched.nmspinning.store(1, Relaxed);
+    // So that it goes to `stopm`, and not to the poller.
+    rig.sched
+        .netpoll
+        .blocked_until
+        .store(Some(Nanos(1)), Relaxed);
+    fall_asleep(rig.m);
+    assert_eq!(
+        other.timers.earliest.load(Relaxed),
+        Nanos(1),
+        "`steal_timers` locks other Ps' heaps, so it too is only for an M that may spin"
+    );
+}

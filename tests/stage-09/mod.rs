@@ -39,6 +39,8 @@ pub fn main() {
             checks!("9.3":
                 push_timer_says_whether_it_is_the_first,
                 pop_due_takes_a_timer_from_its_very_moment,
+                an_empty_heap_has_nothing_due,
+                a_stopped_timer_hides_no_other,
                 the_heap_behaves_like_a_sorted_list,
                 pushing_sweeps_out_stopped_timers,
                 run_timers_fires_all_that_are_due_in_order,
@@ -51,6 +53,7 @@ pub fn main() {
                 an_m_with_no_p_injects_into_the_global_queue,
                 injecting_wakes_an_idle_p_once_there_is_work,
                 poll_now_runs_one_and_queues_the_rest,
+                poll_now_wakes_an_idle_p_for_the_rest,
                 poll_now_does_not_wait,
                 poll_now_makes_no_pointless_system_call,
             ),
@@ -63,7 +66,9 @@ pub fn main() {
             checks!("9.6":
                 the_search_goes_timers_queue_poll_theft_other_timers,
                 a_spinner_that_finds_a_g_passes_the_search_on,
+                an_m_with_work_of_its_own_never_spins,
                 an_m_that_may_not_spin_steals_nothing,
+                an_m_that_may_not_spin_runs_no_other_ps_timers,
                 an_m_that_may_not_spin_still_polls,
                 a_thief_runs_the_g_that_a_stolen_timer_readies,
                 one_idle_m_waits_in_the_poller_and_the_next_sleeps,
@@ -80,7 +85,11 @@ pub fn main() {
 pub fn main() {
     use models::*;
     harness::main_checks(vec![
-        checks!("9.1": a_waiter_never_misses_news, a_waiter_never_misses_a_close),
+        checks!("9.1":
+            a_waiter_never_misses_news,
+            a_waiter_never_misses_a_close,
+            a_failed_commit_never_shows_its_g,
+        ),
         checks!("9.2":
             news_never_misses_a_waiter,
             a_close_never_misses_a_waiter,
@@ -92,6 +101,7 @@ pub fn main() {
             earliest_is_true_after_any_race,
             a_timer_in_an_emptied_heap_is_the_first,
             no_timer_is_taken_early,
+                a_due_timer_may_be_gone,
         ),
         checks!("9.5":
             two_ms_never_share_the_poller,

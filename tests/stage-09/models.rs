@@ -16,8 +16,9 @@ use super::rig::Rig;
 use crate::stage::idle::go_idle;
 use crate::stage::netpoll::{Nudge, claim_poller, nudge_for};
 use crate::stage::polldesc::{commit, finish, netpollunblock, prepare};
+use crate::stage::runq::runqempty;
 use crate::stage::spinning::wakep;
-use crate::stage::timers::{pop_due, push_timer, top};
+use crate::stage::timers::{pop_due, push_timer, run_timers, top};
 
 /// A thread's name, and what it does with the shared state.
 type Role<S, T> = (&'static str, fn(&S) -> T);
@@ -345,6 +346,40 @@ pub fn a_spinner_that_gives_up_does_not_miss_a_new_timer() {
             assert!(
                 watched || !started().is_empty(),
                 "Nobody waits for the timer. An M that sees one must try to take the job."
+            );
+        },
+    );
+}
+
+pub fn a_due_timer_may_be_gone() {
+    race(
+        "`run_timers` copes when another M takes the timer that `earliest` said was due.",
+        || with_timers(&[10]),
+        (
+            ("owner", |rig: &Rig| run_timers(rig.m, rig.p)),
+            ("thief", pop_at_ten),
+        ),
+        |rig, _, stolen| {
+            let rule = "The owner fires the timer unless the thief has it.";
+            assert_eq!(runqempty(rig.p), stolen.is_some(), "{rule}");
+        },
+    );
+}
+
+pub fn a_failed_commit_never_shows_its_g() {
+    race(
+        "A G whose wait was called off before `commit` runs on, so nobody may wake it.",
+        Socket::new,
+        (
+            ("waiter", |socket: &Socket| commit(&socket.side, socket.g)),
+            ("poller", Socket::given_news),
+        ),
+        |socket, _, woken| {
+            let rule = "A `commit` that fails must change nothing, even for a moment.";
+            assert_eq!(
+                (woken, socket.side.state.load(Relaxed)),
+                (None, Ready),
+                "{rule}"
             );
         },
     );

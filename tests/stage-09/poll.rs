@@ -50,7 +50,7 @@ pub fn injecting_wakes_an_idle_p_once_there_is_work() {
         let m = if has_p { rig.m } else { rig.sched.allocm() };
         inject(&rig, m, 0..0);
         assert_eq!(rig.sched.npidle(), 1, "an empty list leaves idle Ps alone");
-        inject(&rig, m, 1..3);
+        inject(&rig, m, 1..2);
         assert_eq!(
             USEFUL_STARTS.swap(0, SeqCst),
             1,
@@ -96,5 +96,18 @@ pub fn poll_now_makes_no_pointless_system_call() {
     assert!(
         !polls(),
         "with an M in the poller, it is not `worth_polling`"
+    );
+}
+
+pub fn poll_now_wakes_an_idle_p_for_the_rest() {
+    let rig = Rig::with_poller(2);
+    rig.sched.idle(1);
+    let readers = [1, 2].map(|id| rig.reader(id));
+    readers.iter().for_each(|reader| reader.send_data());
+    poll_now(rig.m);
+    assert_eq!(
+        USEFUL_STARTS.load(SeqCst),
+        1,
+        "the second G waits while a P idles: queue the rest with `injectglist`, which calls `wakep`"
     );
 }

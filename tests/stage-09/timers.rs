@@ -3,8 +3,8 @@
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex};
 
-use harness::property;
 use harness::proptest::{collection::vec, prelude::*};
+use harness::{panic_message, property};
 use support::sync::Relaxed;
 use support::timer::{Action, Alarm, Setting, TimerEntry};
 use support::{M, Nanos};
@@ -159,4 +159,26 @@ pub fn a_timer_fires_with_the_heap_unlocked() {
     run_timers(rig.m, rig.p);
     let earliest = rig.p.timers.earliest.load(Relaxed);
     assert_eq!(earliest, Nanos(NOW + 5), "one timer started another");
+}
+
+pub fn an_empty_heap_has_nothing_due() {
+    let rig = Rig::new(1);
+    let pop = || assert!(pop_due(rig.p, Nanos::NEVER).is_none());
+    assert_eq!(
+        panic_message(pop),
+        None,
+        "`pop_due` of an empty heap is None, even when `now` is NEVER, which is also its `top`. Stage 10 empties a heap that way"
+    );
+}
+
+pub fn a_stopped_timer_hides_no_other() {
+    let rig = Rig::new(1);
+    push_timer(rig.p, alarm(10, None::<fn(&M)>));
+    push_timer(rig.p, rig.timer(20));
+    let last = std::iter::from_fn(|| pop_due(rig.p, Nanos(30))).last();
+    assert_eq!(
+        last.map(|entry| entry.when),
+        Some(Nanos(20)),
+        "None from `pop_due` means that nothing is due, and a timer was due behind a stopped one"
+    );
 }

@@ -1,18 +1,16 @@
 //! 10.3: `checkdead`. Each rig is one step away from a deadlock.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use harness::rig::{Rig, g_in};
 use harness::{panic_message, run, suspect};
 use support::sync::Relaxed;
-use support::timer::{Action, Alarm, Setting, TimerEntry};
-use support::{Chan, GStatus, M, Nanos, P, Steps};
+use support::{Chan, GStatus, Nanos, Steps};
 
+use super::find::ring_at;
 use super::timers::{FAR_OFF, waiter, wake_at};
 use crate::stage::deadlock::{checkdead, has_live_timer};
 use crate::stage::previous;
-use crate::stage::timers::push_timer;
 
 /// Three idle Ps, a waiting G and a dead one.
 fn deadlocked() -> Rig {
@@ -29,18 +27,6 @@ fn is_fatal(rig: &Rig) -> bool {
     suspect("`checkdead` takes a lock that it already holds");
     checkdead(rig);
     rig.is_exiting()
-}
-
-fn add_stopped_timer(p: &P, when: Nanos) {
-    struct Stopped;
-    impl Alarm for Stopped {
-        fn is_set(&self, _: Setting) -> bool {
-            false
-        }
-        fn ring(self: Arc<Self>, _: &M, _: Setting) {}
-    }
-    let action = Action::Ring(Arc::new(Stopped), Setting(0));
-    push_timer(p, TimerEntry { when, action });
 }
 
 pub fn a_total_deadlock_is_fatal() {
@@ -81,7 +67,7 @@ pub fn a_live_timer_on_any_p_is_no_deadlock() {
     for index in 0..3 {
         let rig = deadlocked();
         let p = rig.p(index);
-        add_stopped_timer(p, Nanos(1));
+        ring_at(p, Nanos(1), None);
         wake_at(p, FAR_OFF, waiter(p));
         assert!(
             has_live_timer(p),
@@ -97,7 +83,7 @@ pub fn a_live_timer_on_any_p_is_no_deadlock() {
 pub fn stopped_timers_do_not_hide_a_deadlock() {
     let rig = deadlocked();
     assert!(!has_live_timer(rig.p(1)), "an empty heap has no live timer");
-    add_stopped_timer(rig.p(1), FAR_OFF);
+    ring_at(rig.p(1), FAR_OFF, None);
     assert!(
         !has_live_timer(rig.p(1)),
         "a stopped timer is still in the heap, but is not live"
@@ -105,6 +91,13 @@ pub fn stopped_timers_do_not_hide_a_deadlock() {
     assert!(
         is_fatal(&rig),
         "a stopped timer wakes nobody, so this is a deadlock"
+    );
+    let rig = deadlocked();
+    ring_at(rig.p(1), FAR_OFF, None);
+    rig.netpoll.blocked_until.store(Some(FAR_OFF), Relaxed);
+    assert!(
+        is_fatal(&rig),
+        "an M in the poller is no sign of life: it may be waiting for a timer that has been stopped"
     );
 }
 
@@ -122,5 +115,29 @@ pub fn a_real_deadlock_is_named() {
     assert!(
         message.contains("all goroutines are asleep"),
         "the run must end with `Fatal::Deadlock`, but it ended with {message:?}"
+    );
+}
+
+pub fn a_deadlock_counts_the_ps_of_the_moment() {
+    let rig = deadlocked();
+    rig.set_gomaxprocs(4);
+    rig.idle(3);
+    assert!(
+        is_fatal(&rig),
+        "every P is idle. Count Ps with `sched.gomaxprocs()`: `config.procs` is only how many there were at first"
+    );
+}
+
+pub fn every_timer_that_is_not_stopped_is_live() {
+    let rig = deadlocked();
+    wake_at(rig.p(0), Nanos(0), waiter(rig.p(0)));
+    assert!(
+        has_live_timer(rig.p(0)),
+        "a timer that is overdue has not fired yet, so it is live"
+    );
+    ring_at(rig.p(1), FAR_OFF, Some(|_| {}));
+    assert!(
+        has_live_timer(rig.p(1)),
+        "an alarm that is set, such as a ticker's, is as live as a sleeper's timer"
     );
 }

@@ -56,7 +56,7 @@ impl Alarm for Bell {
     }
 }
 
-fn ring_at(p: &P, when: Nanos, call: Option<fn(&M)>) {
+pub fn ring_at(p: &P, when: Nanos, call: Option<fn(&M)>) {
     let action = Action::Ring(Arc::new(Bell(call)), Setting(0));
     push_timer(p, TimerEntry { when, action });
 }
@@ -95,6 +95,21 @@ pub fn a_due_timer_comes_before_the_queue() {
 }
 
 pub fn the_network_comes_between_the_queues_and_stealing() {
+    polls_beside(
+        0,
+        "with a G of its own, a ready socket and a G to steal, a P takes them in that order",
+    );
+}
+
+pub fn an_m_that_may_not_spin_still_polls() {
+    polls_beside(
+        1,
+        "any M polls before it gives up its P: `poll_now` comes before `try_spin`",
+    );
+}
+
+/// Insists that an M finds a ready socket by its own poll, while so many others are spinning.
+fn polls_beside(spinners: usize, rule: &str) {
     /// sysmon does not poll, and the second P is only there to be robbed.
     static ALONE: Steps = Steps {
         sysmon_duties: |_, _| Nanos::NEVER,
@@ -104,7 +119,7 @@ pub fn the_network_comes_between_the_queues_and_stealing() {
     let trace = Trace::new(1000);
     let runtime = harness::runtime(&ALONE).procs(2).trace(&trace);
     // SAFETY: no goroutine uses a thread-local.
-    let first = unsafe { runtime.run(race_a_socket_and_a_victim) };
+    let first = unsafe { runtime.run(move || race_a_socket_and_a_victim(spinners)) };
     let runs = trace
         .records()
         .into_iter()
@@ -119,11 +134,11 @@ pub fn the_network_comes_between_the_queues_and_stealing() {
             "socket",
             &[Source::Runnext, Source::Netpoll, Source::Runnext][..]
         ),
-        "with a G of its own, a ready socket and a G to steal, a P takes them in that order"
+        "{rule}"
     );
 }
 
-fn race_a_socket_and_a_victim() -> &'static str {
+fn race_a_socket_and_a_victim(spinners: usize) -> &'static str {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let mut client = net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
     let (mut server, _) = listener.accept().unwrap();
@@ -146,7 +161,7 @@ fn race_a_socket_and_a_victim() -> &'static str {
     let victim = m.p().runq.runnext.swap(None, Relaxed).unwrap();
     crate::stage::global::runqput(m.sched.p(1), victim);
     go(|| {});
-    m.sched.nmspinning.store(0, Relaxed);
+    m.sched.nmspinning.store(spinners, Relaxed);
     winner.recv().unwrap()
 }
 
@@ -225,6 +240,10 @@ pub fn an_m_gives_way_to_a_stopping_world() {
         (found, rig.idle_ps(), rig.spinners()),
         (None, vec![p], 0),
         "while `gcwaiting` is set, an M gives up its P with `gcstopm`, even if the P has work"
+    );
+    assert!(
+        rig.is_exiting(),
+        "after `gcstopm` the M goes round again, and sleeps: `None` would end its thread"
     );
 }
 
@@ -309,4 +328,47 @@ pub fn an_idle_m_waits_in_the_poller() {
             "a sleeper is not woken early"
         );
     }
+}
+
+pub fn the_search_keeps_the_61_check() {
+    let rig = rig(1);
+    let (m, global) = (rig.m_on(0), rig.add_global());
+    rig.fill_ring(m.p(), 1);
+    m.p().schedtick.store(61, Relaxed);
+    ring_at(m.p(), DUE, Some(|_| {}));
+    assert_eq!(
+        find(m),
+        Some(Next::new(global, Source::Fairness)),
+        "every 61st slice begins with the global queue, or a busy P would starve it: use `next_in_line`, whether or not a timer fired"
+    );
+}
+
+pub fn an_m_with_work_of_its_own_never_spins() {
+    let rig = rig(2);
+    rig.idle(1);
+    rig.fill_runnext(rig.p(0));
+    find(rig.m_on(0));
+    assert_eq!(
+        started(),
+        [],
+        "an idle P was woken for nothing. `try_spin` makes the M a spinner, so call it only when it is time to steal"
+    );
+}
+
+pub fn a_woken_m_gives_way_too() {
+    let rig = rig(2);
+    let (m, p) = (rig.allocm(), rig.p(0));
+    rig.fill_runnext(p);
+    let found = find_and_when_asleep(m, || {
+        rig.gcwaiting.store(true, Relaxed);
+        m.wake(Wakeup { p, spinning: false });
+        wait_until("the M has given up its P, or taken the G", || {
+            rig.npidle() == 1 || p.runq.runnext.load(Relaxed).is_none()
+        });
+        rig.finish();
+    });
+    assert_eq!(
+        found, None,
+        "the world may begin to stop while an M sleeps, so after `stopm` it looks at `gcwaiting` before it searches"
+    );
 }

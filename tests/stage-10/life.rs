@@ -5,10 +5,11 @@ use std::sync::Mutex;
 use harness::rig::{Rig, record_startm, ring, started, walk};
 use harness::{panic_message, run, suspect};
 use support::sync::Relaxed;
-use support::{Chan, GStatus, InRuntime, Next, Place, Source, Steps, Task, WaitReason, Wakeup};
+use support::{Chan, GStatus, InRuntime, M, Next, Place, Source, Steps, Task, WaitReason, Wakeup};
 use support::{getg, getm, go, gosched, goyield};
 
 use super::timers::waiter;
+use crate::stage::context::switch;
 use crate::stage::{STEPS, previous};
 
 const LIFE: Steps = Steps {
@@ -279,5 +280,34 @@ pub fn goexit_retires_only_a_locked_thread() {
         retired,
         [false, true],
         "`m.retiring` is set if, and only if, the goroutine ends with `m.locks` above zero"
+    );
+}
+
+pub fn the_loop_can_tell_that_a_locked_g_is_ending() {
+    static SEEN: Mutex<(bool, u32)> = Mutex::new((false, 0));
+    /// A bare loop, which looks at the M where 10.6's does: before `m.on_g0`.
+    fn schedule(m: &M) {
+        let mut resume = None;
+        while let Some(next) = resume.or_else(|| (m.steps.find_runnable)(m)) {
+            (m.steps.execute)(m, next);
+            // SAFETY: we own the G, which is paused, and g0's context is ours to write.
+            unsafe { switch(m.g0.get(), next.g.sched.get()) };
+            *SEEN.lock().unwrap() = (m.retiring.take(), m.locks.swap(0, Relaxed));
+            resume = m.on_g0.get()(m, next.g);
+        }
+    }
+    static WATCHED: Steps = Steps { schedule, ..LIFE };
+    let (retiring, locks) = run(&WATCHED, 1, || {
+        go(|| getm().unwrap().locks.store(1, Relaxed));
+        goyield();
+        *SEEN.lock().unwrap()
+    });
+    assert!(
+        retiring,
+        "set `m.retiring` before `mcall`: the loop reads it before it calls `m.on_g0`"
+    );
+    assert_eq!(
+        locks, 1,
+        "`goexit` leaves `m.locks` alone, or `must_stay` is false and the thread is not retired"
     );
 }

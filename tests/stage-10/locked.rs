@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use harness::rig::{Rig, g_in};
-use harness::suspect;
+use harness::{panic_message, suspect};
 use support::sync::Relaxed;
 use support::{GStatus, Next, P, Source, Steps, Wakeup};
 
@@ -59,9 +59,31 @@ pub fn an_extra_unlock_does_nothing() {
 }
 
 pub fn a_locked_g_keeps_its_thread() {
+    keeps_its_thread(2);
+}
+
+pub fn an_unwinding_g_keeps_its_thread_with_no_lock() {
+    struct SwitchesInDrop<'a>(&'a mut Option<String>);
+    impl Drop for SwitchesInDrop<'_> {
+        fn drop(&mut self) {
+            *self.0 = panic_message(|| keeps_its_thread(0));
+        }
+    }
+    let mut fault = None;
+    panic_message(|| {
+        let _switches = SwitchesInDrop(&mut fault);
+        panic!("the G unwinds");
+    });
+    assert_eq!(
+        fault, None,
+        "a G that is unwinding must stay too, although `m.locks` is 0"
+    );
+}
+
+fn keeps_its_thread(locks: u32) {
     let rig = Rig::new(&SPIED, 2);
     let (m, g) = (rig.m_on(0), g_in(rig.p(0), 1, GStatus::Running));
-    m.locks.store(2, Relaxed);
+    m.locks.store(locks, Relaxed);
     m.on_g0.set(|m, g| {
         assert_eq!(g.lockedm.load(Relaxed), Some(m), "a G that is not ending must be tied to its M before anyone can find it: that is `switch_out_tied`");
         // As if another M had already picked the G, and sent its own P.
@@ -79,7 +101,11 @@ pub fn a_locked_g_keeps_its_thread() {
         ["handoffp(P0)"],
         "its P is handed off once, while it waits"
     );
-    assert_eq!(m.locks.load(Relaxed), 2, "a switch does not undo the locks");
+    assert_eq!(
+        m.locks.load(Relaxed),
+        locks,
+        "a switch does not undo the locks"
+    );
 }
 
 pub fn a_g_that_ends_locked_retires_its_thread() {

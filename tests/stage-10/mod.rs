@@ -46,14 +46,17 @@ pub fn main() {
                 locks_nest,
                 an_extra_unlock_does_nothing,
                 a_locked_g_keeps_its_thread,
+                an_unwinding_g_keeps_its_thread_with_no_lock,
                 a_g_that_ends_locked_retires_its_thread,
             ),
             checks!("10.3":
                 a_total_deadlock_is_fatal,
+                a_deadlock_counts_the_ps_of_the_moment,
                 a_busy_p_is_no_deadlock,
                 a_wait_for_a_socket_is_no_deadlock,
                 a_system_call_is_no_deadlock,
                 a_live_timer_on_any_p_is_no_deadlock,
+                every_timer_that_is_not_stopped_is_live,
                 stopped_timers_do_not_hide_a_deadlock,
                 a_real_deadlock_is_named,
             ),
@@ -67,15 +70,20 @@ pub fn main() {
                 goexit_frees_the_g_and_its_stack,
                 goexit_pools_the_g_last,
                 goexit_retires_only_a_locked_thread,
+                the_loop_can_tell_that_a_locked_g_is_ending,
             ),
             checks!("10.5":
                 a_due_timer_comes_before_the_queue,
+                the_search_keeps_the_61_check,
                 the_network_comes_between_the_queues_and_stealing,
+                an_m_that_may_not_spin_still_polls,
                 only_a_spinner_steals,
                 timers_are_stolen_last,
                 a_find_ends_the_spinning,
+                an_m_with_work_of_its_own_never_spins,
                 an_m_without_a_p_waits_for_one,
                 an_m_gives_way_to_a_stopping_world,
+                a_woken_m_gives_way_too,
                 nothing_is_found_after_the_end,
                 the_last_m_to_idle_notices_a_deadlock,
                 an_m_may_become_the_last_while_it_searches,
@@ -101,6 +109,7 @@ pub fn main() {
                 ps_that_go_are_dead,
                 the_stopper_moves_to_p0_if_its_p_goes,
                 a_dead_ps_gs_go_to_the_front,
+                either_queue_may_be_empty,
                 a_dead_ps_timers_move,
                 new_ps_get_to_work,
                 set_procs_loses_nothing_under_load,
@@ -116,8 +125,15 @@ pub fn main() {
 #[cfg(loom)]
 pub fn main() {
     use models::*;
-    harness::main_checks(vec![checks!("10.3":
-        a_goroutine_on_its_way_to_sleep_is_no_deadlock,
-        a_goroutine_on_its_way_to_a_socket_is_no_deadlock,
-    )])
+    harness::main_checks(vec![
+        checks!("10.3":
+            a_goroutine_on_its_way_to_sleep_is_no_deadlock,
+            a_goroutine_on_its_way_to_a_socket_is_no_deadlock,
+        ),
+        checks!("10.4":
+            a_ready_g_is_not_missed_by_a_spinner_that_gives_up,
+            a_woken_g_is_runnable_before_it_can_be_stolen,
+        ),
+        checks!("10.7": destroying_a_p_loses_no_g_from_a_system_call),
+    ])
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use harness::rig::{Rig, record_startm, ring};
+use harness::rig::{Rig, record_startm, ring, started};
 use harness::{allow_seconds, run, runtime, suspect, wait_until};
 use support::PStatus::{self, Dead, GcStop, Running};
 use support::sync::Relaxed;
@@ -49,6 +49,11 @@ pub fn new_ps_start_out_stopped() {
         [GcStop, Running, GcStop, GcStop],
         "added Ps are `GcStop`, and the M keeps its own"
     );
+    assert_eq!(
+        rig.npidle(),
+        0,
+        "added Ps stay off the idle list: `start_the_world` passes them on"
+    );
 }
 
 pub fn ps_that_go_are_dead() {
@@ -84,6 +89,11 @@ pub fn the_stopper_moves_to_p0_if_its_p_goes() {
         statuses(&rig, 3),
         [Running, GcStop, Dead],
         "the P that the M gave up is destroyed too"
+    );
+    assert_eq!(
+        (rig.idle_ps(), started()),
+        (vec![], vec![]),
+        "the old P is neither idled nor handed off, or an M would run on a dead P"
     );
 }
 
@@ -237,4 +247,18 @@ pub fn a_stray_that_set_procs_makes_is_restrained() {
         RESTRAINED.store(true, SeqCst);
         done.recv();
     });
+}
+
+pub fn either_queue_may_be_empty() {
+    for (own, global) in [(2, 0), (0, 2), (0, 0)] {
+        let (rig, m) = stopped(2, 0);
+        let mut expected = rig.fill_ring(rig.p(1), own);
+        expected.extend((0..global).map(|_| rig.add_global()));
+        destroy(m, rig.p(1));
+        assert_eq!(
+            rig.global(),
+            expected,
+            "the global queue, after a P with {own} Gs has joined its {global}"
+        );
+    }
 }

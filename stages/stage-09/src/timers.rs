@@ -20,7 +20,7 @@ pub fn push_timer(p: &P, entry: TimerEntry) -> bool {
 }
 
 /// Takes the earliest of `p`'s timers, if it is due at `now` or before, and keeps `earliest` true.
-/// Other Ms may be calling this, or pushing, at the same time.
+/// Other Ms may be calling this, or pushing, at the same time. `now` may be [`Nanos::NEVER`].
 pub fn pop_due(p: &P, now: Nanos) -> Option<TimerEntry> {
     // BEGIN EXERCISE 9.3 pop_due
     support::todo_exercise!("9.3")

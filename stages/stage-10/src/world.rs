@@ -103,6 +103,8 @@ pub fn procresize(m: &M, procs: usize) {
 /// Its Gs go to the *front* of the global queue, in the order in which it would have run them. Its
 /// timers, which are all due by [`Nanos::NEVER`], go to `m`'s P, by `m.steps.addtimer`. That may
 /// take the scheduler's lock.
+///
+/// Even now, an M that is back from a system call may add its G to the global queue.
 pub fn destroy(m: &M, p: &P) {
     // BEGIN EXERCISE 10.7 destroy
     support::todo_exercise!("10.7")
