@@ -50,6 +50,11 @@ impl Stack {
         self.hi - self.lo()
     }
 
+    /// The whole pages that one of the pool's stacks is on.
+    fn pages(self) -> Range<usize> {
+        self.lo()..self.hi.next_multiple_of(memory::page_size())
+    }
+
     /// Whether `address` is in `lo..hi`.
     #[inline]
     pub fn contains(self, address: usize) -> bool {
@@ -98,7 +103,7 @@ impl Sched {
         let used = std::mem::take(&mut self.stacks.state.lock().used);
         for stack in &used {
             // SAFETY: the stack is free, and in no list while we do this.
-            unsafe { memory::discard(stack.lo()..stack.hi()) };
+            unsafe { memory::discard(stack.pages()) };
         }
         self.stacks.state.lock().blank.extend(used);
     }
@@ -122,11 +127,19 @@ struct PoolState {
     uncut: Range<usize>,
 }
 
+/// A processor's cache files each line by the low bits of its address. If every stack began at the
+/// top of a page, all their busiest frames would compete for the same few places. So each begins
+/// this many bytes lower than the one before, in a cycle of [`STAGGERS`].
+const STAGGER: usize = 256;
+/// Few enough that a shallow goroutine still fits in one page.
+const STAGGERS: usize = 8;
+
 impl StackPool {
     pub(crate) fn new(stack_size: usize) -> Self {
         // With an odd number of pages between them, the tops of stacks spread over the
         // processor's TLB, where a power of two would put them all in one set.
-        let pages = (stack_size.div_ceil(memory::page_size()) + 1) | 1;
+        let largest = stack_size + STAGGERS * STAGGER;
+        let pages = (largest.div_ceil(memory::page_size()) + 1) | 1;
         Self {
             stride: pages * memory::page_size(),
             state: SpinLock::default(),
@@ -145,7 +158,9 @@ impl StackPool {
         drop(state);
         // SAFETY: this page of our slab has never been used.
         unsafe { memory::guard_page(start)? };
-        cache.push(Stack::new(start + memory::page_size()..start + self.stride));
+        let stagger = start / self.stride % STAGGERS * STAGGER;
+        let (lo, hi) = (start + memory::page_size(), start + self.stride - stagger);
+        cache.push(Stack::new(lo..hi));
         Ok(())
     }
 
@@ -175,7 +190,7 @@ impl StackPool {
             }
             let starts = [slab.start]
                 .into_iter()
-                .chain(kept.iter().map(|stack| stack.hi()));
+                .chain(kept.iter().map(|stack| stack.pages().end));
             let ends = kept.iter().map(|stack| stack.lo()).chain([slab.end]);
             // SAFETY: as above, for the gaps between the abandoned stacks.
             (starts.zip(ends)).for_each(|(start, end)| unsafe { memory::discard(start..end) });

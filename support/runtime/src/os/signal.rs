@@ -91,7 +91,8 @@ fn explain_fault(m: &M, g: &G, address: usize) {
         abort_with(format_args!(
             "fatal error: stack overflow: goroutine {goid} has used all {} KiB of its stack. \
              Runtime::stack_size sets the size.\n",
-            stack.size() >> 10
+            // Rounding to pages gives a stack a little more than was asked for.
+            stack.size().min(m.sched.config.stack_size) >> 10
         ));
     }
     if g.growable.get() && address == 0 {
