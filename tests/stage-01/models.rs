@@ -10,6 +10,7 @@ use support::{Config, GQueue, GStatus, Goid, Sched};
 
 use crate::stage::STEPS;
 use crate::stage::pool::{GFREE_BATCH, GFREE_LIMIT, gfget, gfput};
+use crate::stage::queue::push_front;
 use crate::stage::spawn::next_goid;
 
 pub fn two_ps_refill_at_once() {
@@ -38,6 +39,13 @@ fn dead(rig: &Rig, goids: RangeInclusive<usize>) -> GQueue {
     queue_of(&Vec::from_iter(gs))
 }
 
+/// Another P's spill, cut down to one hold of the lock. If both sides ran the answer, one that
+/// locks for each G would have more interleavings than loom can try.
+fn spill_one(rig: &Rig) {
+    let spare = g_in(rig.p(1), 2 * GFREE_LIMIT, GStatus::Dead);
+    push_front(&mut rig.gfree.lock(), spare);
+}
+
 fn assert_none_lost(rig: &Rig, taken: Gs) {
     let local = rig.allp().flat_map(|p| walk(&p.gfree.borrow()));
     let pooled = Gs::of(local.chain(walk(&rig.gfree.lock())));
@@ -59,27 +67,22 @@ pub fn a_refill_leaves_the_rest_on_the_list() {
             rig
         },
         |rig| Gs::of(gfget(rig.p(0))),
-        |rig| Gs::of(gfget(rig.p(1))),
-        |rig, a, b| assert_none_lost(rig, a.and(b)),
+        spill_one,
+        |rig, taken, ()| assert_none_lost(rig, taken),
     );
 }
 
 pub fn two_ps_spill_at_once() {
-    fn put_one_more(rig: &Rig, index: usize) {
-        let last = g_in(rig.p(index), (index + 1) * GFREE_LIMIT, GStatus::Dead);
-        gfput(rig.p(index), last);
-    }
     duel(
         "When two Ps spill at once, the global list gets the Gs of both.",
         ["P0", "P1"],
         || {
             let rig = Rig::new(&STEPS, 2);
             *rig.p(0).gfree.borrow_mut() = dead(&rig, 1..=GFREE_LIMIT - 1);
-            *rig.p(1).gfree.borrow_mut() = dead(&rig, GFREE_LIMIT + 1..=2 * GFREE_LIMIT - 1);
             rig
         },
-        |rig| put_one_more(rig, 0),
-        |rig| put_one_more(rig, 1),
+        |rig| gfput(rig.p(0), g_in(rig.p(0), GFREE_LIMIT, GStatus::Dead)),
+        spill_one,
         |rig, (), ()| assert_none_lost(rig, Gs::default()),
     );
 }

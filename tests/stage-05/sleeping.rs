@@ -3,7 +3,7 @@
 use std::thread;
 
 use harness::rig::{Rig, started};
-use harness::{suspect, wait_until};
+use harness::{panic_message, suspect, wait_until};
 use support::sync::Relaxed;
 use support::{G, Next, Source, Wakeup};
 
@@ -66,14 +66,14 @@ pub fn the_recheck_ignores_other_spinners() {
 }
 
 pub fn the_recheck_skips_no_p() {
-    let rig = Rig::new(&SPIED, 2);
-    let m = rig.spinner_on(0);
-    rig.fill_ring(rig.p(0), 1);
-    assert!(
-        stop_spinning_and_recheck(m),
-        "the recheck skipped the M's own P. From stage 06 on, another M may have taken that P off \
-         the idle list and queued a G on it, so look at every P"
-    );
+    let rule = "look at every P, and do not call m.p(). From stage 06 on, the M has let go of its P \
+                by now, and another M may have queued a G on it";
+    for index in 0..2 {
+        let rig = Rig::new(&SPIED, 2);
+        rig.fill_ring(rig.p(index), 1);
+        let recheck = || assert!(stop_spinning_and_recheck(rig.allocm()), "it missed a G");
+        assert_eq!(panic_message(recheck), None, "{rule}");
+    }
 }
 
 pub fn stealing_comes_last() {

@@ -86,7 +86,7 @@ pub fn resetspinning(m: &M) {
 /// any G is queued: on the global queue, read under the lock, or after that on any P.
 ///
 /// This is the right side of the protocol. An M that was not spinning needs it too, since
-/// whoever queued a G may have seen no idle P.
+/// whoever queued a G may have seen no idle P. From stage 06 on, `m` holds no P here.
 pub fn stop_spinning_and_recheck(m: &M) -> bool {
     // BEGIN EXERCISE 5.5 stop_spinning_and_recheck
     stop_spinning(m);
