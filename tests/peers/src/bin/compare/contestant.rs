@@ -20,6 +20,9 @@ pub enum Contestant {
 /// The figures that one run printed, by name.
 pub type Figures = HashMap<String, f64>;
 
+/// For one run of one contestant. The slowest takes a few seconds at the usual size.
+const TIME_LIMIT: &str = "120s";
+
 impl Contestant {
     pub const ALL: [Self; 5] = [Self::Ours, Self::Go, Self::Tokio, Self::May, Self::Pocket];
 
@@ -39,11 +42,20 @@ impl Contestant {
     }
 
     pub fn run(self, workload: &str, sizes: [usize; 3]) -> Result<Figures> {
-        let output = Command::new(self.program()?)
+        /// The exit code of timeout(1) when the time runs out.
+        const TIMED_OUT: i32 = 124;
+        // A peer can hang: may has been seen to, in `echo` on two threads.
+        let output = Command::new("timeout")
+            .args(["--foreground", TIME_LIMIT])
+            .arg(self.program()?)
             .arg(workload)
             .args(sizes.map(|size| size.to_string()))
             .output()
             .with_context(|| format!("cannot start {}", self.name()))?;
+        ensure!(
+            output.status.code() != Some(TIMED_OUT),
+            "it had not finished after {TIME_LIMIT}"
+        );
         let complaint = String::from_utf8_lossy(&output.stderr);
         ensure!(
             output.status.success(),
