@@ -271,12 +271,13 @@ impl Checks {
         self.run_until(wanted, others, |_| false)
     }
 
-    /// As [`run`](Self::run), but if a verdict is `enough`, it stops there and returns only that.
+    /// As [`run`](Self::run), but `enough` hears each verdict as it arrives. If it says so, the run
+    /// stops there and returns only that one.
     pub fn run_until(
         &self,
         wanted: &[String],
         others: &[String],
-        enough: impl Fn(&Verdict) -> bool,
+        mut enough: impl FnMut(&Verdict) -> bool,
     ) -> Result<Vec<Verdict>> {
         let mut command = self.command();
         command.current_dir(&self.package).env(REPORT_VARIABLE, "1");
@@ -294,19 +295,21 @@ impl Checks {
             .take()
             .context("the checks program has no output")?;
         for line in BufReader::new(output).split(b'\n') {
-            reported.extend(serde_json::from_slice(&line?).ok());
-            status_line(&format!("{} of {} checks", reported.len(), wanted.len()));
-            if reported.last().is_some_and(&enough) {
+            let Ok(verdict) = serde_json::from_slice(&line?) else {
+                continue;
+            };
+            status_line("");
+            if enough(&verdict) {
                 // The checks that are still running notice that it has gone, and end.
                 child.kill()?;
-                break;
+                child.wait()?;
+                return Ok(vec![verdict]);
             }
+            reported.push(verdict);
+            status_line(&format!("{} of {} checks", reported.len(), wanted.len()));
         }
         status_line("");
         let status = child.wait()?;
-        if let Some(last) = reported.pop_if(|last| enough(last)) {
-            return Ok(vec![last]);
-        }
 
         let verdict = |name: &String| {
             let found = reported.iter().find(|verdict| full_name(verdict) == *name);

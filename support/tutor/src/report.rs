@@ -4,7 +4,7 @@ use anstream::{print, println};
 use course::verdict::{Outcome, Verdict};
 use course::{Exercise, Stage};
 
-use crate::checks::{Build, Kind, full_name};
+use crate::checks::{Build, Kind, full_name, split_name};
 use crate::term::{self, BAD, BOLD, DIM, GOOD, WAITING};
 
 /// The verdicts on the exercises that were asked for.
@@ -12,6 +12,8 @@ pub struct Report<'a> {
     pub stage: &'a Stage,
     pub build: Build,
     pub rows: Vec<Row<'a>>,
+    /// Whether the heading and the first failure have been printed.
+    pub is_opened: bool,
 }
 
 /// The verdicts on one exercise.
@@ -60,12 +62,7 @@ impl Row<'_> {
     }
 
     fn failures(&self) -> impl Iterator<Item = (&Verdict, &str)> {
-        self.verdicts
-            .iter()
-            .filter_map(|(_, verdict)| match &verdict.outcome {
-                Outcome::Failed { message } => Some((verdict, message.as_str())),
-                _ => None,
-            })
+        (self.verdicts.iter()).filter_map(|(_, verdict)| with_its_message(verdict))
     }
 
     fn passes(&self, kind: Kind) -> usize {
@@ -117,6 +114,14 @@ impl Row<'_> {
     }
 }
 
+/// A verdict and its message, if it is a failure.
+fn with_its_message(verdict: &Verdict) -> Option<(&Verdict, &str)> {
+    match &verdict.outcome {
+        Outcome::Failed { message } => Some((verdict, message)),
+        _ => None,
+    }
+}
+
 /// An exercise's title, which says so if it is an extra.
 pub fn title(exercise: &Exercise) -> String {
     format!(
@@ -143,19 +148,29 @@ impl Report<'_> {
         self.required().all(|row| row.total() == Total::Passed)
     }
 
-    /// The first failure in full, and then a line for each exercise.
-    pub fn print(&self) {
+    /// Prints the first failure as soon as no other can come before it. One mistake can hang many
+    /// later checks, and the learner may as well be reading meanwhile.
+    pub fn open_early(&mut self, wanted: &[String], heard: &[Verdict]) {
+        let names = self.required().flat_map(|row| {
+            let id = row.exercise.id.to_string();
+            wanted.iter().filter(move |name| split_name(name).0 == id)
+        });
+        let failure = names
+            .map_while(|name| heard.iter().find(|verdict| full_name(verdict) == *name))
+            .find_map(with_its_message);
+        if failure.is_some() && !self.is_opened {
+            self.print_opening(failure);
+            self.is_opened = true;
+        }
+    }
+
+    fn print_opening(&self, failure: Option<(&Verdict, &str)>) {
         let flags = self.build.flags();
         println!(
             "{BOLD}{}: {}{BOLD:#}{flags}\n",
             self.stage.id, self.stage.title
         );
-        if let Some((verdict, message)) = self
-            .required()
-            .chain(&self.rows)
-            .flat_map(Row::failures)
-            .next()
-        {
+        if let Some((verdict, message)) = failure {
             let name = full_name(verdict);
             println!("{BAD}FAILED{BAD:#} {name}");
             print!("{}", term::indent(message));
@@ -163,6 +178,14 @@ impl Report<'_> {
                 "\nRun this check again: {}\n",
                 term::command(&format!("test {name}{flags}"))
             );
+        }
+    }
+
+    /// The first failure in full, and then a line for each exercise.
+    pub fn print(&self) {
+        if !self.is_opened {
+            let rows = self.required().chain(&self.rows);
+            self.print_opening(rows.flat_map(Row::failures).next());
         }
         let width = self
             .rows

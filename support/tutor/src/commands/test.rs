@@ -106,6 +106,7 @@ fn check_stage<'a>(tutor: &Tutor, selection: &Selection<'a>, build: Build) -> Re
         stage: selection.stage,
         build,
         rows: rows.collect(),
+        is_opened: false,
     };
     let mut names = run_kind(tutor, selection, Kind::Ordinary, &mut report)?;
     let wants_models = match selection.check {
@@ -171,17 +172,32 @@ fn run_kind(
                 .is_none_or(|check| check.eq_ignore_ascii_case(checks::split_name(name).1))
     });
     if !wanted.is_empty() {
-        for verdict in checks.run(&wanted, &others)? {
-            let row = report
-                .rows
-                .iter_mut()
-                .find(|row| belongs(row.exercise, &verdict.exercise));
-            row.expect("a wanted check has a row")
-                .verdicts
-                .push((kind, verdict));
-        }
+        run_into(report, kind, &checks, &wanted, &others)?;
     }
     Ok(names)
+}
+
+/// Runs the `wanted` checks, and puts each verdict in its exercise's row.
+fn run_into(
+    report: &mut Report,
+    kind: Kind,
+    checks: &Checks,
+    wanted: &[String],
+    others: &[String],
+) -> Result<()> {
+    let mut heard = Vec::new();
+    let verdicts = checks.run_until(wanted, others, |verdict| {
+        heard.push(verdict.clone());
+        report.open_early(wanted, &heard);
+        false
+    })?;
+    for verdict in verdicts {
+        let is_its = |row: &&mut Row| row.exercise.id.to_string() == verdict.exercise;
+        let row = report.rows.iter_mut().find(is_its);
+        let row = row.expect("a wanted check has a row");
+        row.verdicts.push((kind, verdict));
+    }
+    Ok(())
 }
 
 fn remember(tutor: &Tutor, report: &Report, digests: Vec<String>) {

@@ -125,6 +125,32 @@ fn an_exercise_without_checks_does_not_pass() {
 }
 
 #[test]
+fn the_first_failure_is_shown_while_later_checks_run() {
+    /// It is right only if the test writes this file within a minute.
+    const WAITS: &str = r#"let seen = (0..6000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        std::path::Path::new("seen").exists()
+    });
+    if seen { -n } else { 0 }"#;
+    let book = Sandbox::new();
+    book.answer("1.1", "n * 3");
+    book.answer("1.2", WAITS);
+    let mut command = book.command(TUTOR);
+    command.args(["test", "1"]).stdout(Stdio::piped());
+    let mut test = command.spawn().unwrap();
+    let output = BufReader::new(test.stdout.take().unwrap());
+    let mut lines = output.lines().map(Result::unwrap);
+    assert!(lines.any(|line| line.contains("wrong number")));
+    book.write("stages/stage-01/seen", "");
+    let rest: String = lines.collect();
+    test.wait().unwrap();
+    assert!(
+        rest.contains("passed  1.2") && !rest.contains("wrong number"),
+        "{rest}"
+    );
+}
+
+#[test]
 fn watch_checks_again_after_a_save() {
     let book = Sandbox::new();
     let mut watch = book
