@@ -101,7 +101,7 @@ pub fn main() {
             earliest_is_true_after_any_race,
             a_timer_in_an_emptied_heap_is_the_first,
             no_timer_is_taken_early,
-                a_due_timer_may_be_gone,
+            a_due_timer_may_be_gone,
         ),
         checks!("9.5":
             two_ms_never_share_the_poller,

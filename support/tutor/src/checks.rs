@@ -9,7 +9,7 @@ use std::process::{Command, ExitCode, Stdio};
 use anstream::eprint;
 use anyhow::{Context, Result, ensure};
 use course::verdict::{Outcome, REPORT_VARIABLE, Verdict};
-use course::{StageId, Tree, files};
+use course::{Exercise, StageId, Tree, files};
 
 use crate::Tutor;
 use crate::processor::Processor;
@@ -149,6 +149,11 @@ pub fn failure(verdict: &Verdict) -> Option<String> {
 /// The two halves of a [`full_name`].
 pub fn split_name(name: &str) -> (&str, &str) {
     name.split_once("::").unwrap_or((name, ""))
+}
+
+/// Whether a [`full_name`], or its first half, is one of `exercise`'s.
+pub fn belongs(exercise: &Exercise, name: &str) -> bool {
+    exercise.id.to_string() == split_name(name).0
 }
 
 /// Has cargo build a stage's checks program, and returns its JSON messages about what it made.

@@ -4,7 +4,7 @@ use anstream::{print, println};
 use course::verdict::{Outcome, Verdict};
 use course::{Exercise, Stage};
 
-use crate::checks::{Build, Kind, full_name, split_name};
+use crate::checks::{Build, Kind, belongs, full_name};
 use crate::term::{self, BAD, BOLD, DIM, GOOD, WAITING};
 
 /// The verdicts on the exercises that were asked for.
@@ -151,14 +151,16 @@ impl Report<'_> {
     /// Prints the first failure as soon as no other can come before it. One mistake can hang many
     /// later checks, and the learner may as well be reading meanwhile.
     pub fn open_early(&mut self, wanted: &[String], heard: &[Verdict]) {
-        let names = self.required().flat_map(|row| {
-            let id = row.exercise.id.to_string();
-            wanted.iter().filter(move |name| split_name(name).0 == id)
-        });
+        if self.is_opened {
+            return;
+        }
+        let names = self
+            .required()
+            .flat_map(|row| wanted.iter().filter(|name| belongs(row.exercise, name)));
         let failure = names
             .map_while(|name| heard.iter().find(|verdict| full_name(verdict) == *name))
             .find_map(with_its_message);
-        if failure.is_some() && !self.is_opened {
+        if failure.is_some() {
             self.print_opening(failure);
             self.is_opened = true;
         }

@@ -6,7 +6,7 @@ use anstream::println;
 use anyhow::{Result, bail};
 use course::{Exercise, Stage};
 
-use crate::checks::{self, Build, Checks, Kind};
+use crate::checks::{self, Build, Checks, Kind, belongs};
 use crate::progress::{Checked, Progress};
 use crate::report::{Report, Row, Total};
 use crate::term::{self, BAD, GOOD};
@@ -150,8 +150,6 @@ fn run_kind(
     let stage = selection.stage;
     let checks = Checks::build(tutor, stage.id, report.build, kind)?;
     let names = checks.describe()?;
-    let belongs =
-        |exercise: &Exercise, name: &str| exercise.id.to_string() == checks::split_name(name).0;
     if let Some(stray) = names
         .iter()
         .find(|name| !stage.exercises.iter().any(|each| belongs(each, name)))
@@ -192,7 +190,7 @@ fn run_into(
         false
     })?;
     for verdict in verdicts {
-        let is_its = |row: &&mut Row| row.exercise.id.to_string() == verdict.exercise;
+        let is_its = |row: &&mut Row| belongs(row.exercise, &verdict.exercise);
         let row = report.rows.iter_mut().find(is_its);
         let row = row.expect("a wanted check has a row");
         row.verdicts.push((kind, verdict));
