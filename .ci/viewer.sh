@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Makes the pages that support/viewer/web/viewer.test.mjs drives.
+# Makes the pages that support/tools/viewer/web/viewer.test.mjs drives.
 
 # trace_page PAGE ARGUMENT...: runs `just trace`, and moves its page to PAGE.
 trace_page() {

@@ -13,7 +13,7 @@ const HISTORY: &str = ".workbook/practice.json";
 /// The tiny workbook, with the real questions.
 fn with_questions() -> Sandbox {
     let book = Sandbox::new();
-    let bank = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../book/questions");
+    let bank = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../book/questions");
     for name in ["stage-02.toml", "spoken.toml", "predictions.json"] {
         book.write(
             &format!("book/questions/{name}"),

@@ -13,8 +13,8 @@ pub const HEADER: &str = "format 1: seed, lines in Go's log, FNV-1a digest of th
 
 /// The folder `tests/oracle`.
 pub fn folder() -> PathBuf {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2);
-    root.expect("support/scenario").join("tests/oracle")
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(3);
+    root.expect("support/tools/scenario").join("tests/oracle")
 }
 
 /// The open scenarios' files, in order. Each has Go's log beside it, ending in `.out`.

@@ -50,7 +50,7 @@ pub fn check(workbook: &Workbook) -> Result<()> {
     ensure!(
         drifted.is_empty(),
         "these files are not as solutions/ generates them:{drifted}\n\
-         Run `cargo run -p press -- stages`."
+         Run `cargo run -p generate -- stages`."
     );
     check_contents(workbook)
 }

@@ -10,11 +10,11 @@ use std::fs::{self, File};
 use sandbox::{Run, SUMS, SUMS_REFERENCE, Sandbox};
 use serde_json::json;
 
-const PRESS: &str = env!("CARGO_BIN_EXE_press");
+const GENERATOR: &str = env!("CARGO_BIN_EXE_generate");
 
 impl Sandbox {
-    fn press(&self, arguments: &str) -> Run {
-        self.command(PRESS)
+    fn generate(&self, arguments: &str) -> Run {
+        self.command(GENERATOR)
             .args(arguments.split(' '))
             .output()
             .unwrap()
@@ -26,8 +26,8 @@ impl Sandbox {
         let book = json!([{}, {"items": ["Separator", {"Chapter": {"sub_items": [inner]}}]}]);
         let input = self.folder.path().join("book.json");
         fs::write(&input, book.to_string()).unwrap();
-        let mut press = self.command(PRESS);
-        press
+        let mut generator = self.command(GENERATOR);
+        generator
             .arg("preprocess")
             .stdin(File::open(input).unwrap())
             .output()
@@ -39,25 +39,25 @@ impl Sandbox {
 #[test]
 fn the_fixture_has_not_drifted_whatever_its_line_ends() {
     let book = Sandbox::new();
-    book.press("stages --check").exits(0);
+    book.generate("stages --check").exits(0);
     book.use_windows_line_ends();
-    book.press("stages --check").exits(0);
+    book.generate("stages --check").exits(0);
 }
 
 #[test]
 fn drift_is_found_and_then_cured() {
     let book = Sandbox::new();
     book.write("solutions/stage-01/src/old.rs", "// soon gone\n");
-    book.press("stages").exits(0);
+    book.generate("stages").exits(0);
     fs::remove_file(book.root.join("solutions/stage-01/src/old.rs")).unwrap();
     book.edit(SUMS_REFERENCE, "n + n", "// Why.\n    naked_asm!(\"ret\")");
 
-    book.press("stages --check")
+    book.generate("stages --check")
         .exits(1)
         .says(SUMS)
         .says("old.rs");
-    book.press("stages").exits(0);
-    book.press("stages --check").exits(0);
+    book.generate("stages").exits(0);
+    book.generate("stages --check").exits(0);
     assert!(
         book.read(SUMS)
             .contains("double\n    support::todo_assembly!(\"1.1\")\n    // END")
@@ -71,7 +71,7 @@ fn an_edited_or_added_file_stops_the_generator() {
     book.answer("1.1", "mine()");
     book.write("stages/stage-02/src/mine.rs", "// mine");
     book.edit("solutions/stage-02/src/sched.rs", "Four times", "Fourfold");
-    book.press("stages").exits(1).says(SUMS).says("mine.rs");
+    book.generate("stages").exits(1).says(SUMS).says("mine.rs");
     assert!(book.read(SUMS).contains("mine()"));
     assert!(
         book.read("stages/stage-02/src/sched.rs")
@@ -154,7 +154,7 @@ fn every_bad_directive_is_an_error_with_its_line() {
 fn an_exercise_must_be_both_marked_and_listed() {
     let book = Sandbox::new();
     book.edit("book/course/stage-01.toml", "1.3", "1.4");
-    book.press("stages --check")
+    book.generate("stages --check")
         .exits(1)
         .says("these exercises: 1.3, 1.4");
 }

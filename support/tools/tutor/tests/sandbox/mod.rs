@@ -1,4 +1,4 @@
-//! A private copy of the fixture workbook, and a program to run in it. The press's tests use it too.
+//! A private copy of the fixture workbook, and a program to run in it. The generator's tests use it too.
 
 use std::fs;
 use std::path::{Path, PathBuf};
