@@ -65,6 +65,7 @@ pub fn main() {
                 stops_after_a_panic,
             ),
         ],
+        inherited: behaviour::checks,
         last_exercise: "1.5",
         demo: demo::one_after_another,
     })

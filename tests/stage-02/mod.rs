@@ -65,6 +65,7 @@ pub fn main() {
                 a_parked_g_waits_until_it_is_woken,
             ),
         ],
+        inherited: behaviour::checks,
         last_exercise: "2.5",
         demo: demo::take_turns,
     })

@@ -53,6 +53,7 @@ pub fn main() {
                 a_chain_of_wakeups_shares_one_slice,
             ),
         ],
+        inherited: behaviour::checks,
         last_exercise: "3.4",
         demo: demo::a_request_among_busy_goroutines,
     })

@@ -63,6 +63,7 @@ pub fn main() {
                 a_sleeper_leaves_when_the_program_ends,
             ),
         ],
+        inherited: behaviour::checks,
         last_exercise: "4.4",
         demo: demo::more_goroutines_than_slots,
     })

@@ -85,6 +85,7 @@ pub fn main() {
                 a_wakeup_need_not_be_for_a_spinner,
             ),
         ],
+        inherited: behaviour::checks,
         last_exercise: "5.5",
         demo: demo::busy_beside_idle,
     })

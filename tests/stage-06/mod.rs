@@ -69,6 +69,7 @@ pub fn main() {
                 a_panic_follows_its_goroutine,
             ),
         ],
+        inherited: behaviour::checks,
         last_exercise: "6.5",
         demo: demo::one_blocking_call,
     })

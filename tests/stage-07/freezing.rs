@@ -1,5 +1,5 @@
 //! 7.6: the signal handler's wait, with the check playing sysmon. The loop is mostly checked by
-//! running whole programs, in `tests/harness/src/behaviour/stage_07.rs`.
+//! running whole programs, in `tests/behaviour/src/stage_07.rs`.
 
 use std::time::{Duration, Instant};
 use std::{mem, thread};

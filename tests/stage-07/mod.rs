@@ -95,6 +95,7 @@ pub fn main() {
                 a_loop_with_no_room_for_a_call_loses_its_p,
             ),
         ],
+        inherited: behaviour::checks,
         last_exercise: "7.6",
         demo: demo::hogs_beside_main,
     })

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use harness::growable::{current_stack, let_the_others_end, run_to_the_end};
+use behaviour::growable::{current_stack, let_the_others_end, run_to_the_end};
 use harness::proptest::collection::vec;
 use harness::proptest::sample::select;
 use support::{Config, P, Sched, Stack, getm, go_growable, growable};

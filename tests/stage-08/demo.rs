@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use harness::growable::{let_the_others_end, moves, poisoning, run_to_the_end};
+use behaviour::growable::{let_the_others_end, moves, poisoning, run_to_the_end};
 use support::os::memory;
 use support::{M, Next, Stack, Steps, go, go_growable, growable};
 

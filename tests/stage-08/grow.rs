@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use harness::growable::moves;
+use behaviour::growable::moves;
 use harness::panic_message;
 use support::growable::{STACK_GUARD, STACK_PREEMPT};
 use support::sync::Relaxed;

@@ -81,6 +81,7 @@ pub fn main() {
                 goroutines_reuse_a_cached_stack,
             ),
         ],
+        inherited: behaviour::checks,
         last_exercise: "8.6",
         demo: demo::deep_recursion_on_2_kib,
     })

@@ -1,6 +1,6 @@
 //! 8.6: a growable function of your own, and sysmon's request to it.
 
-use harness::growable::{moves, poisoning, run_to_the_end};
+use behaviour::growable::{moves, poisoning, run_to_the_end};
 use support::growable::STACK_PREEMPT;
 use support::sync::Relaxed;
 use support::trace::Event;

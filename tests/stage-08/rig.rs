@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use harness::growable::poisoning;
+use behaviour::growable::poisoning;
 use support::sync::Relaxed;
 use support::{G, InRuntime, M, Next, Runtime, Stack, Steps, gosched, growable};
 

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::thread;
 
-use harness::growable::{a_million_frames, moves, poisoning, run_to_the_end};
+use behaviour::growable::{a_million_frames, moves, poisoning, run_to_the_end};
 use support::growable::{STACK_GUARD, STACK_MIN};
 use support::{Parked, Runtime, Trace, go, go_growable, gosched, growable};
 

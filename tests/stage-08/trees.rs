@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use harness::growable::{poisoning, run_to_the_end, wake_at_once};
+use behaviour::growable::{poisoning, run_to_the_end, wake_at_once};
 use harness::proptest::collection::vec;
 use harness::proptest::sample::select;
 use harness::{property, suspect};

@@ -76,6 +76,7 @@ pub fn main() {
                 the_loop_ends_with_the_program,
             ),
         ],
+        inherited: behaviour::checks,
         last_exercise: "9.6",
         demo: demo::idle_connections,
     })

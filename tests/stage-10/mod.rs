@@ -117,6 +117,7 @@ pub fn main() {
                 a_stray_that_set_procs_makes_is_restrained,
             ),
         ],
+        inherited: behaviour::checks,
         last_exercise: "10.6",
         demo: demo::both_send_first,
     })

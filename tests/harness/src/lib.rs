@@ -16,6 +16,7 @@
 //!             checks!("5.1": takes_the_oldest_half, rounds_up),
 //!             checks!("5.2": runs_one_and_queues_the_rest),
 //!         ],
+//!         inherited: behaviour::checks,
 //!         last_exercise: "5.5",
 //!         demo: demo::busy_beside_idle,
 //!     })
@@ -49,7 +50,7 @@
 //! | pin an order | `harness::insta::assert_snapshot!(log, @"...")`, inline only |
 //! | explore interleavings, under `cfg(loom)` | `model(property, preemption_bound, ..)` |
 //! | the same, with named threads started in both orders | `race::race` |
-//! | hold later stages to a behaviour | a line in `behaviour/stage_NN.rs` |
+//! | hold later stages to a behaviour | a line in `tests/behaviour/src/stage_NN.rs` |
 //!
 //! # Time
 //!
@@ -81,17 +82,15 @@ pub mod queues;
 pub mod rig;
 
 #[cfg(not(loom))]
-pub mod behaviour;
-#[cfg(not(loom))]
-pub mod growable;
-#[cfg(not(loom))]
-mod oracle;
+pub mod oracle;
 #[cfg(not(loom))]
 mod player;
 #[cfg(not(loom))]
 mod property;
 #[cfg(not(loom))]
 mod recorder;
+#[cfg(not(loom))]
+mod running;
 #[cfg(not(loom))]
 mod stage;
 
@@ -111,13 +110,13 @@ pub use suite::main_checks;
 
 #[cfg(not(loom))]
 pub use {
-    behaviour::{run, runtime},
     insta,
     player::{Played, play},
     property::property,
     proptest,
     recorder::trace,
-    stage::{Stage, main, stage_number},
+    running::{run, runtime},
+    stage::{Inherited, Stage, main, stage_number},
 };
 
 #[cfg(loom)]

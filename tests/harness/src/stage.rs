@@ -15,11 +15,11 @@ use crate::machine::workbook_root;
 use crate::note::{Note, SUPERVISED};
 use crate::registry::{Check, Checks, Suite};
 use crate::suite::{refuse, with_arguments};
-use crate::{allow_seconds, behaviour, child, player, recorder, supervisor};
+use crate::{allow_seconds, child, player, recorder, running, supervisor};
 
 /// What `tests/stage-NN/mod.rs` hands to [`main`].
 pub struct Stage {
-    /// From 1 to 10.
+    /// Counted from 1.
     pub number: u8,
     /// The scheduler under test.
     pub steps: &'static Steps,
@@ -27,10 +27,22 @@ pub struct Stage {
     pub previous: Option<&'static Steps>,
     /// Each exercise's checks, in the exercises' order.
     pub checks: Vec<Checks>,
+    /// The behaviour checks for a stage's number: `behaviour::checks`.
+    pub inherited: fn(u8) -> Vec<Inherited>,
     /// The last exercise that is not an extra. The behaviour checks count towards it.
     pub last_exercise: &'static str,
     /// Prints what a scheduler does with the stage's opening program.
     pub demo: fn(&'static Steps),
+}
+
+/// A behaviour check: one that runs on any table of steps.
+pub struct Inherited {
+    /// Its name, without the exercise.
+    pub name: String,
+    /// The check.
+    pub body: fn(&'static Steps),
+    /// Whether [`runtime`](crate::runtime) turns preemption on for it.
+    pub preempted: bool,
 }
 
 static STAGE_NUMBER: OnceLock<u8> = OnceLock::new();
@@ -82,17 +94,21 @@ fn suite(stage: Stage) -> Suite {
         .iter()
         .rposition(|it| it.exercise == stage.last_exercise);
     let place = last.map_or(checks.len(), |index| index + 1);
-    let shared = behaviour::checks(stage.number, stage.steps, stage.last_exercise);
-    let shared = shared.into_iter().map(|check| Check {
+    let inherited = (stage.inherited)(stage.number).into_iter();
+    let inherited = inherited.map(|check| Check {
+        exercise: stage.last_exercise,
+        name: check.name,
         body: Box::new(move || {
             if is_learners {
-                stop_if_unwritten(check.exercise);
+                stop_if_unwritten(stage.last_exercise);
             }
-            (check.body)();
+            if check.preempted {
+                running::PREEMPTED.get_or_init(|| ());
+            }
+            (check.body)(stage.steps);
         }),
-        ..check
     });
-    checks.splice(place..place, shared);
+    checks.splice(place..place, inherited);
     suite
 }
 

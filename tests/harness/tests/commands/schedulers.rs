@@ -38,6 +38,7 @@ pub fn be_checks_program(name: &str) {
         steps,
         previous: Some(&FORGETFUL),
         checks: Vec::new(),
+        inherited: behaviour::checks,
         last_exercise: "0.1",
         demo: hand_over_a_number,
     });

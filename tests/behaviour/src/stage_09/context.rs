@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use harness::run;
 use support::ContextError::{Canceled, DeadlineExceeded};
 use support::{Context, Steps, after, select};
 
 use super::{HOUR, MOMENT, start, until_parked};
-use crate::run;
 
 pub fn cancelling_spreads_down_and_never_up(steps: &'static Steps) {
     run(steps, 1, || {

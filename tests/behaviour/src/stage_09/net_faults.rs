@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 use std::{iter, thread};
 
+use harness::{panic_message, run, runtime, wait_until};
 use socket2::SockRef;
 use support::net::TcpStream;
 use support::os::epoll::Readiness;
@@ -17,7 +18,6 @@ use support::trace::Event;
 use support::{InRuntime, Steps, Trace};
 
 use super::{connect, listen, read_byte, sched, send_byte, start, until_parked};
-use crate::{panic_message, run, runtime, wait_until};
 
 pub fn spurious_readiness_is_harmless(steps: &'static Steps) {
     static REAL: OnceLock<&Steps> = OnceLock::new();

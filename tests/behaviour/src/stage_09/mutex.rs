@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use harness::{run, suspect};
 use support::{Mutex, Steps, go, gosched};
 
 use super::start;
-use crate::{run, suspect};
 
 pub fn a_mutex_admits_one_goroutine_at_a_time(steps: &'static Steps) {
     let total = run(steps, 4, || {

@@ -1,9 +1,9 @@
 //! `select!`.
 
+use harness::run;
 use support::{Chan, Closed, Steps, select};
 
 use super::{start, until_parked};
-use crate::run;
 
 pub fn select_picks_evenly_among_ready_arms(steps: &'static Steps) {
     let picks = run(steps, 1, || {

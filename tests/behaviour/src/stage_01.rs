@@ -4,18 +4,18 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc;
 use std::time::Duration;
 
+use harness::{panic_message, run, stage_number};
 use support::{Goid, Steps, getg, getm, go, gosched};
 
-use super::{Behaviour, run};
-use crate::{panic_message, stage_number};
+use super::Behaviour;
 
 pub(super) fn behaviours() -> Vec<Behaviour> {
     [
-        holds!(1..=10, also_preempted:
+        holds!(1.., also_preempted:
             every_goroutine_runs_once_under_its_own_number,
             a_panic_ends_the_run,
         ),
-        holds!(1..=10: dead_gs_are_reused),
+        holds!(1..: dead_gs_are_reused),
         holds!(1..=9: a_call_made_too_early_names_its_stage),
     ]
     .concat()

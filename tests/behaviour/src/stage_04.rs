@@ -3,20 +3,20 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 
+use harness::oracle::{generated_scenarios_run_in_gos_order, open_scenarios_run_in_gos_order};
+use harness::{run, suspect, wait_until};
 use support::{Chan, Steps, WaitGroup, getm, go, gosched, goyield};
 
-use super::{Behaviour, run};
-use crate::oracle::{generated_scenarios_run_in_gos_order, open_scenarios_run_in_gos_order};
-use crate::{suspect, wait_until};
+use super::Behaviour;
 
 pub(super) fn behaviours() -> Vec<Behaviour> {
     [
-        holds!(4..=10:
+        holds!(4..:
             a_busy_ring_does_not_starve_the_global_queue,
             open_scenarios_run_in_gos_order,
             generated_scenarios_run_in_gos_order,
         ),
-        holds!(4..=10, also_preempted:
+        holds!(4.., also_preempted:
             a_g_that_changes_thread_sees_its_new_m,
             every_g_runs_once_on_many_ps,
             every_value_arrives_once_on_many_ps,

@@ -5,12 +5,12 @@ use std::iter;
 use std::net::Shutdown;
 use std::time::Instant;
 
+use harness::{run, suspect};
 use socket2::SockRef;
 use support::net::TcpStream;
 use support::{Steps, sleep};
 
 use super::{MOMENT, connect, listen, read_byte, send_byte, start, until_parked};
-use crate::{run, suspect};
 
 /// A connection whose client cannot write much before the server reads.
 fn narrow_connection() -> (TcpStream, TcpStream) {

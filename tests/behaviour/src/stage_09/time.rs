@@ -3,10 +3,10 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use harness::run;
 use support::{Chan, Context, Nanos, Steps, Ticker, Timer, after, gosched, select, sleep, stats};
 
 use super::{HOUR, MOMENT, connect, listen, read_byte, sched, send_byte, start};
-use crate::run;
 
 pub fn sleepers_wake_no_sooner_than_asked_and_hold_no_thread(steps: &'static Steps) {
     let threads = run(steps, 2, || {

@@ -2,23 +2,23 @@
 
 use std::sync::{Arc, Barrier, mpsc};
 
+use harness::{run, runtime, suspect, wait_until};
 use support::sync::Relaxed;
 use support::trace::{Event, Trace};
 use support::{Chan, InRuntime, Steps, WaitGroup, go, gosched, stats};
 
 use super::Behaviour;
-use crate::{run, runtime, suspect, wait_until};
 
 const PROCS: usize = 4;
 
 pub(super) fn behaviours() -> Vec<Behaviour> {
     [
-        holds!(5..=10:
+        holds!(5..:
             an_idle_p_steals_from_a_busy_one,
             a_burst_of_wakeups_reaches_every_p,
             idle_ms_sleep,
         ),
-        holds!(5..=10, also_preempted: a_tree_of_goroutines_runs_each_once),
+        holds!(5.., also_preempted: a_tree_of_goroutines_runs_each_once),
     ]
     .concat()
 }

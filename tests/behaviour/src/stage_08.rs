@@ -2,16 +2,16 @@
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
+use harness::{expect_abort, panic_message, suspect};
 use support::{Parked, Steps, go, go_growable, gosched, growable};
 
 use super::Behaviour;
 use crate::growable::{
     a_million_frames, current_stack, let_the_others_end, poisoning, run_to_the_end, wake_at_once,
 };
-use crate::{expect_abort, panic_message, suspect};
 
 pub(super) fn behaviours() -> Vec<Behaviour> {
-    holds!(8..=10:
+    holds!(8..:
         a_million_frames_grow_while_being_stolen,
         endless_recursion_names_the_goroutine,
         a_loop_of_calls_is_preempted_without_signals,

@@ -7,20 +7,20 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc;
 use std::{io, panic, ptr, thread};
 
+use harness::{allow_seconds, expect_abort, panic_message, run, runtime, skip};
 use support::os::memory::page_size;
 use support::{Chan, Steps, WaitGroup, getg, go, gosched, goyield};
 
-use super::{Behaviour, run, runtime};
-use crate::{allow_seconds, expect_abort, panic_message, skip};
+use super::Behaviour;
 
 pub(super) fn behaviours() -> Vec<Behaviour> {
     [
-        holds!(2..=10, also_preempted:
+        holds!(2.., also_preempted:
             locals_survive_a_yield,
             a_caught_panic_harms_nobody,
             an_abandoned_goroutine_keeps_its_frames,
         ),
-        holds!(2..=10:
+        holds!(2..:
             a_backtrace_ends_at_the_goroutines_entry,
             an_overflow_names_its_goroutine,
             a_huge_frame_cannot_jump_the_guard,

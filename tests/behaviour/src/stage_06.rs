@@ -5,18 +5,18 @@ use std::sync::{Arc, Barrier, mpsc};
 use std::thread;
 use std::time::Duration;
 
+use harness::{panic_message, run, runtime, suspect, wait_until};
 use support::{InRuntime, Steps, WaitGroup, go, stats, syscall};
 
 use super::Behaviour;
-use crate::{panic_message, run, runtime, suspect, wait_until};
 
 pub(super) fn behaviours() -> Vec<Behaviour> {
     [
-        holds!(6..=10, also_preempted:
+        holds!(6.., also_preempted:
             many_calls_block_at_once_on_one_p,
             a_panic_in_a_call_can_be_caught,
         ),
-        holds!(6..=10:
+        holds!(6..:
             threads_are_reused,
             a_returning_call_waits_for_a_p,
             the_thread_limit_is_named,

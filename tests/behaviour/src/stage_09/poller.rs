@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc;
 use std::thread;
 
+use harness::{run, runtime, suspect, wait_until};
 use support::sync::Relaxed;
 use support::trace::{Event, Record};
 use support::{Chan, Steps, Trace, after, go, gosched, sleep, stats, syscall};
 
 use super::{HOUR, MOMENT, connect, listen, read_byte, sched, send_byte, start, until_parked};
-use crate::{run, runtime, suspect, wait_until};
 
 static ARRIVED: AtomicUsize = AtomicUsize::new(0);
 

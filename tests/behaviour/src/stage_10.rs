@@ -3,17 +3,17 @@
 use std::thread;
 use std::time::Duration;
 
+use harness::{panic_message, run, suspect};
 use support::{Chan, Mutex, Steps, Timer, WaitGroup};
 use support::{dump, go, gosched, lock_os_thread, num_goroutines, sleep, stats, syscall};
 
-use super::{Behaviour, run};
-use crate::{panic_message, suspect};
+use super::Behaviour;
 
 pub(super) fn behaviours() -> Vec<Behaviour> {
     [
-        holds!(10..=10, also_preempted: every_total_deadlock_is_named, a_slow_wakeup_is_no_deadlock),
-        holds!(10..=10: dump_groups_goroutines_by_state_and_site, stats_count_what_happened),
-        holds!(10..=10: a_locked_threads_changes_stay_on_it, a_locked_goroutine_can_run_a_runtime),
+        holds!(10.., also_preempted: every_total_deadlock_is_named, a_slow_wakeup_is_no_deadlock),
+        holds!(10..: dump_groups_goroutines_by_state_and_site, stats_count_what_happened),
+        holds!(10..: a_locked_threads_changes_stay_on_it, a_locked_goroutine_can_run_a_runtime),
     ]
     .concat()
 }

@@ -20,7 +20,7 @@ use {context::*, mutex::*, net::*, net_faults::*, poller::*, select::*, time::*}
 
 pub(super) fn behaviours() -> Vec<Behaviour> {
     [
-        holds!(9..=10, also_preempted:
+        holds!(9.., also_preempted:
             sleepers_wake_no_sooner_than_asked_and_hold_no_thread,
             a_timer_fires_while_the_only_p_is_in_a_syscall,
             many_selectors_pass_each_value_once,
@@ -30,7 +30,7 @@ pub(super) fn behaviours() -> Vec<Behaviour> {
             short_writes_lose_nothing,
             a_close_ends_every_wait,
         ),
-        holds!(9..=10:
+        holds!(9..:
             an_earlier_timer_interrupts_the_poller,
             an_idle_p_runs_a_busy_ps_timer,
             every_p_joins_in_when_the_poller_wakes_goroutines,
@@ -52,7 +52,7 @@ pub(super) fn behaviours() -> Vec<Behaviour> {
             a_reused_descriptor_hears_nothing_of_the_old_socket,
             running_out_of_descriptors_names_the_limit,
         ),
-        holds!(10..=10: a_locked_goroutine_can_wait_for_a_socket),
+        holds!(10..: a_locked_goroutine_can_wait_for_a_socket),
     ]
     .concat()
 }

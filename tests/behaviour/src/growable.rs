@@ -3,12 +3,11 @@
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
+use harness::{allow_seconds, runtime, suspect, wait_until};
 use support::trace::{Event, Trace};
 use support::{
     Parked, Runtime, Source, Steps, WaitGroup, getm, go, go_growable, gosched, growable,
 };
-
-use crate::{allow_seconds, runtime, suspect, wait_until};
 
 /// A runtime in which old stacks fault, and the two extras, shrinking and the cache, are off.
 pub fn poisoning(steps: &'static Steps) -> Runtime {

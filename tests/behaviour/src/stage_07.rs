@@ -8,13 +8,13 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
+use harness::{allow_seconds, cpu_time, run, runtime, suspect, wait_until};
 use support::{Chan, Config, Steps, Tenure, WaitGroup, getm, go, gosched, stats, syscall};
 
-use super::{Behaviour, run, runtime};
-use crate::{allow_seconds, cpu_time, suspect, wait_until};
+use super::Behaviour;
 
 pub(super) fn behaviours() -> Vec<Behaviour> {
-    holds!(7..=10:
+    holds!(7..:
         a_bare_loop_starves_nobody,
         an_unwrapped_sleep_starves_nobody,
         an_unwrapped_pipe_read_starves_nobody,

@@ -3,22 +3,22 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use harness::{panic_message, run, stage_number};
 use support::{Chan, Closed, Steps, WaitGroup, go, gosched};
 
-use super::{Behaviour, run};
-use crate::{panic_message, stage_number};
+use super::Behaviour;
 
 pub(super) fn behaviours() -> Vec<Behaviour> {
     [
-        holds!(3..=10: the_last_g_spawned_runs_first, a_woken_g_runs_next),
-        holds!(3..=10, also_preempted:
+        holds!(3..: the_last_g_spawned_runs_first, a_woken_g_runs_next),
+        holds!(3.., also_preempted:
             a_sender_waits_for_room,
             a_closed_channel_drains_and_refuses,
             closing_wakes_everyone,
             a_channel_drops_each_value_once,
             a_wait_group_releases_every_waiter,
         ),
-        holds!(3..=10: a_channel_stays_in_its_runtime, a_wait_group_cannot_go_negative),
+        holds!(3..: a_channel_stays_in_its_runtime, a_wait_group_cannot_go_negative),
     ]
     .concat()
 }
@@ -48,7 +48,7 @@ fn the_last_g_spawned_runs_first(steps: &'static Steps) {
         log.iter().take(4).collect::<Vec<_>>()
     });
     // Each new G takes runnext, and pushes the one before to the ring's tail.
-    insta::assert_snapshot!(order.join(" "), @"d a b c");
+    harness::insta::assert_snapshot!(order.join(" "), @"d a b c");
 }
 
 fn a_woken_g_runs_next(steps: &'static Steps) {
