@@ -172,7 +172,7 @@ pub fn unlock_os_thread() {
 /// Unless `procs` is from 1 to 1,024.
 #[track_caller]
 pub fn set_procs(procs: usize) -> usize {
-    crate::runtime::assert_procs(procs);
+    crate::lifecycle::runtime::assert_procs(procs);
     let mut rt = InRuntime::enter();
     rt.assert_can_switch();
     (rt.m().steps.set_procs)(&mut rt, procs)

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::guard::not_a_goroutine;
+use crate::core::guard::not_a_goroutine;
 use crate::{InRuntime, M, getm};
 
 /// The runtime that first used something. Its waiters are that runtime's Gs, so no other may

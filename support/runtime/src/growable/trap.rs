@@ -5,9 +5,9 @@
 
 use std::panic::{self, AssertUnwindSafe};
 
-use crate::runtime::RuntimeId;
+use crate::lifecycle::runtime::RuntimeId;
+use crate::lifecycle::threads::Ending;
 use crate::sync::{AcqRel, Relaxed};
-use crate::threads::Ending;
 use crate::trace::Event;
 use crate::{G, InRuntime, M, WaitReason};
 

@@ -4,8 +4,8 @@ use std::cell::UnsafeCell;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::{fmt, ptr};
 
+use crate::core::task::Closure;
 use crate::sync::{Atomic, Cell, Relaxed, enum_is_a_word};
-use crate::task::Closure;
 use crate::trace::Event;
 use crate::{M, P, Site, Stack, Task};
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 use std::{panic, process};
 
-use crate::threads::Ending;
+use crate::lifecycle::threads::Ending;
 use crate::trace::Trace;
 use crate::{Config, Fatal, InRuntime, M, MAX_PROCS, Sched, Steps, Task, inspect, os};
 

@@ -7,9 +7,10 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 use std::{fmt, io, mem, ptr};
 
+use super::runtime;
 use crate::sync::{Note, Relaxed, SpinLock};
 use crate::trace::Event;
-use crate::{Goid, M, MId, Mode, Sched, Tenure, getm, runtime};
+use crate::{Goid, M, MId, Mode, Sched, Tenure, getm};
 
 /// Why a runtime cannot go on.
 #[derive(Debug)]

@@ -5,8 +5,8 @@ use std::mem::{self, ManuallyDrop};
 use std::panic::{self, AssertUnwindSafe};
 use std::ptr::{self, NonNull};
 
+use crate::lifecycle::threads::Ending;
 use crate::sync::{Acquire, Relaxed, Release, light_fence};
-use crate::threads::Ending;
 use crate::trace::Event;
 use crate::{G, M, Mode, Tenure, WaitReason, os};
 

@@ -11,43 +11,43 @@ use viewer::{Change, EVENT_LIMIT, FORMAT, Recording, Step};
 
 use super::mirror::{GlobalMirror, PMirror};
 use super::{Event, Record};
-use crate::runtime::RuntimeId;
+use crate::lifecycle::runtime::RuntimeId;
 use crate::sync::Relaxed;
 use crate::{GQueue, P, Sched};
 
 #[derive(Default)]
-pub(super) struct Film {
+pub(super) struct Recorder {
     /// The runtime that it follows, and its number of Ps: the first to record anything.
-    subject: Option<(RuntimeId, usize)>,
-    frames: Vec<Frame>,
+    runtime: Option<(RuntimeId, usize)>,
+    steps: Vec<Recorded>,
     pub(super) lost: usize,
     ps: Vec<PMirror>,
     global: GlobalMirror,
-    /// Changes that wait for the next frame.
+    /// Changes that wait for the next step.
     pending: Vec<Change>,
 }
 
 #[derive(Clone)]
-struct Frame {
-    record: Record<Shot>,
+struct Recorded {
+    record: Record<Entry>,
     changes: Vec<Change>,
 }
 
 #[derive(Clone)]
-pub(super) enum Shot {
+pub(super) enum Entry {
     Event(Event),
     Log(String),
     Name(&'static str),
 }
 
-impl Film {
-    pub(super) fn push(&mut self, sched: &Sched, shot: Shot) {
-        self.subject.get_or_insert((sched.id, sched.config.procs));
-        if !self.is_rolling(sched) {
+impl Recorder {
+    pub(super) fn push(&mut self, sched: &Sched, entry: Entry) {
+        self.runtime.get_or_insert((sched.id, sched.config.procs));
+        if !self.is_recording(sched) {
             self.lost += 1;
             return;
         }
-        let record = Record::now(sched, shot);
+        let record = Record::now(sched, entry);
         let event = record.event.event();
         if let Some(p) = record.p.map(|id| sched.p(id.0)) {
             if let Some(Event::Steal { .. }) = event {
@@ -58,7 +58,7 @@ impl Film {
                 Event::Spawn { .. } | Event::Ready { .. } | Event::Stop | Event::TimerStart,
             ) = event
             {
-                self.mirror(p).announced_by = Some(self.frames.len());
+                self.mirror(p).announced_by = Some(self.steps.len());
             }
         }
         match event {
@@ -68,12 +68,12 @@ impl Film {
             _ => {}
         }
         let changes = mem::take(&mut self.pending);
-        self.frames.push(Frame { record, changes });
+        self.steps.push(Recorded { record, changes });
     }
 
     /// The caller holds the scheduler's lock.
     pub(super) fn look_at_global(&mut self, sched: &Sched, queue: &GQueue) {
-        if !self.is_rolling(sched) {
+        if !self.is_recording(sched) {
             return;
         }
         let (added, taken) = self.global.catch_up(queue);
@@ -84,7 +84,7 @@ impl Film {
             self.mirror(p).announced_by = None;
         }
         // One G is announced before it is put. A batch, such as an overflow, is reported after.
-        let changes = match (added.len(), taken, self.frames.last_mut()) {
+        let changes = match (added.len(), taken, self.steps.last_mut()) {
             (0, 0, _) => return,
             (1, 0, Some(last)) if self.pending.is_empty() => &mut last.changes,
             _ => &mut self.pending,
@@ -92,15 +92,15 @@ impl Film {
         changes.push(Change::Global { added, taken });
     }
 
-    fn is_rolling(&self, sched: &Sched) -> bool {
-        self.frames.len() < EVENT_LIMIT && self.subject.is_some_and(|(id, _)| id == sched.id)
+    fn is_recording(&self, sched: &Sched) -> bool {
+        self.steps.len() < EVENT_LIMIT && self.runtime.is_some_and(|(id, _)| id == sched.id)
     }
 
     fn look_at(&mut self, p: &P) {
         let mirror = self.mirror(p);
         let seen = mirror.catch_up(p);
         match mirror.announced_by.take() {
-            Some(frame) => self.frames[frame].changes.extend(seen.put),
+            Some(step) => self.steps[step].changes.extend(seen.put),
             None => self.pending.extend(seen.put),
         }
         self.pending.extend(seen.taken);
@@ -114,24 +114,24 @@ impl Film {
     }
 
     pub(super) fn records(&self) -> Vec<Record> {
-        let record = |Frame { record, .. }: &Frame| Some(record.with(record.event.event()?));
-        self.frames.iter().filter_map(record).collect()
+        let record = |Recorded { record, .. }: &Recorded| Some(record.with(record.event.event()?));
+        self.steps.iter().filter_map(record).collect()
     }
 
-    pub(super) fn develop(&self, title: &str) -> Recording {
+    pub(super) fn to_recording(&self, title: &str) -> Recording {
         Recording {
             format: FORMAT,
             title: title.to_owned(),
-            procs: self.subject.map_or(0, |(_, procs)| procs),
+            procs: self.runtime.map_or(0, |(_, procs)| procs),
             lost: self.lost,
             start: 0,
             difference: None,
-            steps: self.frames.iter().map(Frame::to_step).collect(),
+            steps: self.steps.iter().map(Recorded::to_step).collect(),
         }
     }
 }
 
-impl Shot {
+impl Entry {
     fn event(&self) -> Option<Event> {
         match *self {
             Self::Event(event) => Some(event),
@@ -140,7 +140,7 @@ impl Shot {
     }
 }
 
-impl Frame {
+impl Recorded {
     fn to_step(&self) -> Step {
         let record = &self.record;
         Step {
@@ -149,9 +149,9 @@ impl Frame {
             p: record.p.map(|p| p.0),
             g: record.g.map(|g| g.0),
             event: match &record.event {
-                Shot::Event(event) => json!(event),
-                Shot::Log(text) => json!({"kind": "Log", "text": text}),
-                Shot::Name(text) => json!({"kind": "Name", "text": text}),
+                Entry::Event(event) => json!(event),
+                Entry::Log(text) => json!({"kind": "Log", "text": text}),
+                Entry::Name(text) => json!({"kind": "Name", "text": text}),
             },
             changes: self.changes.clone(),
         }

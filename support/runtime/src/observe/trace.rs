@@ -1,7 +1,7 @@
 //! A record of what the scheduler did. When no trace is set, an event costs one untaken branch.
 
-mod film;
 mod mirror;
+mod recorder;
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ pub use viewer::{EVENT_LIMIT, Recording};
 
 use crate::sync::{Relaxed, SpinLock};
 use crate::{GQueue, Goid, InRuntime, MId, PId, Sched, Source, WaitReason, os};
-use film::{Film, Shot};
+use recorder::{Entry, Recorder};
 
 /// Something that happened. Who did it is in its [`Record`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -119,7 +119,7 @@ enum Log {
     /// How a run ended, for the report of a hang.
     Latest(SpinLock<Latest>),
     /// How it began, for the viewer; and the folder to save that in when it ends.
-    First(SpinLock<Film>, Option<PathBuf>),
+    First(SpinLock<Recorder>, Option<PathBuf>),
 }
 
 struct Latest {
@@ -162,7 +162,7 @@ impl Trace {
         let _rt = InRuntime::try_enter();
         match &*self.0 {
             Log::Latest(latest) => latest.lock().records.iter().copied().collect(),
-            Log::First(film, _) => film.lock().records(),
+            Log::First(recorder, _) => recorder.lock().records(),
         }
     }
 
@@ -171,7 +171,7 @@ impl Trace {
         let _rt = InRuntime::try_enter();
         match &*self.0 {
             Log::Latest(latest) => latest.lock().lost,
-            Log::First(film, _) => film.lock().lost,
+            Log::First(recorder, _) => recorder.lock().lost,
         }
     }
 
@@ -181,17 +181,17 @@ impl Trace {
     /// If the trace was made by [`Trace::new`], which forgets how a run began.
     #[track_caller]
     pub fn recording(&self, title: &str) -> Recording {
-        let Log::First(film, _) = &*self.0 else {
+        let Log::First(recorder, _) = &*self.0 else {
             panic!("only a trace made by `for_viewer` or `saved_in` has a recording");
         };
         let _rt = InRuntime::try_enter();
-        film.lock().develop(title)
+        recorder.lock().to_recording(title)
     }
 
     #[cold]
     fn push(&self, sched: &Sched, event: Event) {
         match &*self.0 {
-            Log::First(film, _) => film.lock().push(sched, Shot::Event(event)),
+            Log::First(recorder, _) => recorder.lock().push(sched, Entry::Event(event)),
             Log::Latest(latest) => {
                 let mut latest = latest.lock();
                 latest.records.push_back(Record::now(sched, event));
@@ -206,8 +206,8 @@ impl Trace {
     /// Notes what has changed in the global queue. The caller holds the scheduler's lock.
     #[cold]
     pub(crate) fn look_at_global(&self, sched: &Sched, queue: &GQueue) {
-        if let Log::First(film, _) = &*self.0 {
-            film.lock().look_at_global(sched, queue);
+        if let Log::First(recorder, _) = &*self.0 {
+            recorder.lock().look_at_global(sched, queue);
         }
     }
 
@@ -231,7 +231,7 @@ impl Trace {
 #[track_caller]
 pub fn trace_log(text: &str) {
     let rt = InRuntime::enter();
-    rt.m().sched.tell_viewer(|| Shot::Log(text.to_owned()));
+    rt.m().sched.tell_viewer(|| Entry::Log(text.to_owned()));
 }
 
 /// Counts of the rare events, kept whether or not there is a trace.
@@ -262,14 +262,14 @@ impl Sched {
 
     /// Gives the calling thread's M a name in the viewer.
     pub fn name_in_trace(&self, name: &'static str) {
-        self.tell_viewer(|| Shot::Name(name));
+        self.tell_viewer(|| Entry::Name(name));
     }
 
-    fn tell_viewer(&self, shot: impl FnOnce() -> Shot) {
+    fn tell_viewer(&self, entry: impl FnOnce() -> Entry) {
         if let Some(trace) = &self.config.trace
-            && let Log::First(film, _) = &*trace.0
+            && let Log::First(recorder, _) = &*trace.0
         {
-            film.lock().push(self, shot());
+            recorder.lock().push(self, entry());
         }
     }
 

@@ -6,8 +6,8 @@ use std::time::Duration;
 use std::{fmt, ptr};
 
 use crate::growable::Trap;
+use crate::lifecycle::runtime::RuntimeId;
 use crate::os::OsThread;
-use crate::runtime::RuntimeId;
 use crate::sync::{self, Acquire, Atomic, Note, Relaxed, Release, enum_is_a_word};
 use crate::trace::Event;
 use crate::{Commit, G, Gobuf, Nanos, Next, OnG0, P, PStatus, Sched, Site, Steps};

@@ -7,12 +7,12 @@ use std::{mem, ptr};
 
 use crossbeam_utils::CachePadded;
 
-use crate::allgs::AllGs;
+use crate::core::allgs::AllGs;
+use crate::core::stack::StackPool;
+use crate::lifecycle::runtime::RuntimeId;
+use crate::lifecycle::threads::Threads;
 use crate::poll::Netpoll;
-use crate::runtime::RuntimeId;
-use crate::stack::StackPool;
 use crate::sync::{Acquire, Atomic, Lock, LockGuard, Note, Relaxed, Release};
-use crate::threads::Threads;
 use crate::trace::{Counters, Event};
 use crate::{Config, GQueue, M, MAX_PROCS, Nanos, P, PId, Site, Steps};
 

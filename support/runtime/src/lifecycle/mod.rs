@@ -1,0 +1,5 @@
+//! How a runtime is set up and started, how it makes threads, and how it ends.
+
+pub(crate) mod config;
+pub(crate) mod runtime;
+pub(crate) mod threads;
