@@ -1,41 +1,53 @@
 //! Signal handlers: SIGSEGV to name a stack overflow, and SIGURG for preemption.
 //!
 //! They run on the M's signal stack, and may not allocate or lock. Any handler that the program
-//! had installed before is still called.
+//! had installed before is still called, with the mask and flags that it asked for. The exception
+//! is its stack: it always runs on the signal stack, since a goroutine's may have no room.
 
 use std::ffi::{c_int, c_void};
 use std::io::{Cursor, Write};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::{fmt, mem, process, ptr};
 
-use libc::{SA_ONSTACK, SA_RESTART, SA_SIGINFO, SIGSEGV, SIGURG, sigaction, siginfo_t};
+use libc::{SA_NODEFER, SA_ONSTACK, SA_RESETHAND, SA_RESTART, SA_SIGINFO};
+use libc::{SIGSEGV, SIGURG, sigaction, siginfo_t};
 
 use super::memory::page_size;
 use crate::{G, M, getg, getm};
 
 type Handler = extern "C" fn(c_int, *mut siginfo_t, *mut c_void);
 
-static PREVIOUS_SIGSEGV: OnceLock<sigaction> = OnceLock::new();
-static PREVIOUS_SIGURG: OnceLock<sigaction> = OnceLock::new();
+/// A handler that the program had installed before ours.
+struct Previous {
+    action: sigaction,
+    /// Whether it has been called, if it asked with `SA_RESETHAND` to be called only once.
+    has_run: AtomicBool,
+}
+
+static PREVIOUS_SIGSEGV: OnceLock<Previous> = OnceLock::new();
+static PREVIOUS_SIGURG: OnceLock<Previous> = OnceLock::new();
 
 pub(super) fn install_handlers() {
     install(SIGSEGV, on_sigsegv, &PREVIOUS_SIGSEGV);
     install(SIGURG, on_sigurg, &PREVIOUS_SIGURG);
 }
 
-fn install(signal: c_int, handler: Handler, previous: &OnceLock<sigaction>) {
+/// Our handler takes over the previous one's mask and `SA_RESTART`, which the kernel applies.
+/// `SA_NODEFER` and `SA_RESETHAND` must not affect our own code, so [`forward`] applies those.
+fn install(signal: c_int, handler: Handler, previous: &OnceLock<Previous>) {
     // SAFETY: all zeros is a valid `sigaction`, and the handler has SA_SIGINFO's signature.
     unsafe {
         let mut action: sigaction = mem::zeroed();
         libc::sigaction(signal, ptr::null(), &mut action);
-        previous.get_or_init(|| action);
+        let mut restart = SA_RESTART;
+        if ![libc::SIG_DFL, libc::SIG_IGN].contains(&action.sa_sigaction) {
+            let has_run = AtomicBool::new(false);
+            previous.get_or_init(|| Previous { action, has_run });
+            restart = action.sa_flags & SA_RESTART;
+        }
         action.sa_sigaction = handler as usize;
-        // A one-shot handler may return from a fault, and count on the next one being fatal.
-        let one_shot = match signal {
-            SIGSEGV => action.sa_flags & libc::SA_RESETHAND,
-            _ => 0,
-        };
-        action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | one_shot;
+        action.sa_flags = SA_SIGINFO | SA_ONSTACK | restart;
         libc::sigaction(signal, &action, ptr::null_mut());
     }
 }
@@ -43,12 +55,16 @@ fn install(signal: c_int, handler: Handler, previous: &OnceLock<sigaction>) {
 /// A thread inherits its creator's mask. A blocked SIGURG would never come, and a fault while
 /// SIGSEGV is blocked would end the process without calling the handler.
 pub(super) fn unblock_ours() {
+    unblock(SIGSEGV);
+    unblock(SIGURG);
+}
+
+fn unblock(signal: c_int) {
     // SAFETY: the set is a local, emptied before use.
     unsafe {
         let mut set = mem::zeroed();
         libc::sigemptyset(&mut set);
-        libc::sigaddset(&mut set, SIGSEGV);
-        libc::sigaddset(&mut set, SIGURG);
+        libc::sigaddset(&mut set, signal);
         libc::pthread_sigmask(libc::SIG_UNBLOCK, &set, ptr::null_mut());
     }
 }
@@ -78,6 +94,10 @@ extern "C" fn on_sigsegv(signal: c_int, info: *mut siginfo_t, context: *mut c_vo
         if !forward(&PREVIOUS_SIGSEGV, signal, info, context) {
             // The instruction faults again when we return, and this time that ends the process.
             libc::signal(signal, libc::SIG_DFL);
+            // A signal from `kill` or `raise` has no such instruction, so it must be sent again.
+            if (*info).si_code <= libc::SI_USER {
+                libc::raise(signal);
+            }
         }
     }
 }
@@ -125,16 +145,24 @@ fn abort_with(message: fmt::Arguments<'_>) -> ! {
 /// # Safety
 /// The arguments are those that the kernel gave our handler.
 unsafe fn forward(
-    previous: &OnceLock<sigaction>,
+    previous: &OnceLock<Previous>,
     signal: c_int,
     info: *mut siginfo_t,
     context: *mut c_void,
 ) -> bool {
-    let is_function =
-        |action: &&sigaction| ![libc::SIG_DFL, libc::SIG_IGN].contains(&action.sa_sigaction);
-    let Some(action) = previous.get().filter(is_function) else {
+    let Some(Previous { action, has_run }) = previous.get() else {
         return false;
     };
+    // Relaxed: the flag guards no other data.
+    if action.sa_flags & SA_RESETHAND != 0 && has_run.swap(true, Relaxed) {
+        return false;
+    }
+    // SAFETY: the mask was filled in by the kernel.
+    let masks_itself = unsafe { libc::sigismember(&action.sa_mask, signal) } == 1;
+    if action.sa_flags & SA_NODEFER != 0 && !masks_itself {
+        // The kernel restores the thread's mask when our handler returns.
+        unblock(signal);
+    }
     // SAFETY: SA_SIGINFO says which of the two signatures the handler has.
     unsafe {
         if action.sa_flags & SA_SIGINFO != 0 {
