@@ -2,11 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use harness::queues::{Gs, gs};
 use harness::race::{duel, race, role};
-use harness::rig::{Rig, g_in, queue_of, walk};
+use harness::rig::{Gs, Rig, g_in, gs, queue_of, walk};
 use support::sync::Relaxed;
-use support::{Config, GQueue, GStatus, Goid, Sched};
+use support::{GQueue, GStatus, Goid};
 
 use crate::stage::STEPS;
 use crate::stage::pool::{GFREE_BATCH, GFREE_LIMIT, gfget, gfput};
@@ -90,7 +89,7 @@ pub fn two_ps_spill_at_once() {
 /// Guards against a lost update.
 pub fn two_ps_never_share_a_number() {
     race("Two Ps never reserve the same numbers.", 3, || {
-        let sched = Sched::new(&STEPS, Config::with_procs(2));
+        let sched = Rig::new(&STEPS, 2);
         let (p0, p1) = (sched.p(0), sched.p(1));
         let roles = vec![role("P0", || next_goid(p0)), role("P1", || next_goid(p1))];
         (roles, move |goids: Vec<Goid>| {

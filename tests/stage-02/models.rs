@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use harness::race::{race, role};
-use harness::rig::g_in;
+use harness::rig::{Rig, g_in};
 use support::GStatus::{Runnable, Running};
 use support::sync::{Acquire, Atomic, Relaxed, Release};
-use support::{Config, G, Next, Sched, Source};
+use support::{G, Next, Source};
 
 use crate::stage::STEPS;
 use crate::stage::pause::park_m;
@@ -17,10 +17,8 @@ pub fn a_waker_never_finds_a_half_parked_g() {
         "A G can be woken as soon as commit has shown it.",
         3,
         || {
-            let sched = Sched::new(&STEPS, Config::with_procs(2));
-            let [parker, waker] = [sched.allocm(), sched.allocm()];
-            parker.wed(sched.p(0));
-            waker.wed(sched.p(1));
+            let sched = Rig::new(&STEPS, 2);
+            let (parker, waker) = (sched.m_on(0), sched.m_on(1));
             let g = g_in(parker.p(), 1, Running);
             parker.set_curg(Next::new(g, Source::Global));
 

@@ -1,7 +1,7 @@
 //! Stage 03's checks. The guide to writing them is at the top of `tests/harness/src/lib.rs`.
 
 use harness::checks;
-use harness::queues::Queues;
+use harness::rig::{Rig, start_ring_at};
 
 #[cfg(not(loom))]
 mod demo;
@@ -14,8 +14,11 @@ mod runnext;
 #[cfg(not(loom))]
 mod steps;
 
-fn queues() -> Queues {
-    Queues::new(&crate::stage::STEPS, 1)
+/// A rig with one P, whose empty ring has both ends at `index`.
+fn rig_at(index: u32) -> Rig {
+    let rig = Rig::new(&crate::stage::STEPS, 1);
+    start_ring_at(rig.p(0), index);
+    rig
 }
 
 #[cfg(not(loom))]

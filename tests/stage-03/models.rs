@@ -1,19 +1,25 @@
 //! The owner's side of the queue against a thief. Under loom, the ring has four slots.
 
 use harness::loom::cell::Cell;
-use harness::queues::{Gs, Queues, Theft, gs, touch};
 use harness::race::{duel, race, role};
-use support::Source;
+use harness::rig::{Gs, Rig, Theft, gs, touch};
 use support::sync::RING_SIZE;
+use support::{G, Source};
 
-use super::queues;
+use super::rig_at;
 use crate::stage::runq::{put_next, put_tail, runqget, take_head};
 
 /// A ring that holds G1 to G`last`, and whose indexes are about to wrap.
-fn ring_up_to(last: u32) -> Queues {
-    let q = queues().starting_at(u32::MAX);
-    q.fill_ring(1..=last);
-    q
+fn ring_up_to(last: u32) -> Rig {
+    let rig = rig_at(u32::MAX);
+    rig.fill_ring(rig.p(0), last);
+    rig
+}
+
+/// Makes the next `count` Gs in advance, so that making them is not part of an interleaving.
+fn with_spares(rig: Rig, count: u32) -> (Rig, Vec<&'static G>) {
+    let spares = rig.new_gs(count);
+    (rig, spares)
 }
 
 fn assert_each_once(found: Gs, last: u32, advice: &str) {
@@ -28,16 +34,16 @@ pub fn a_thief_sees_a_whole_g() {
     duel(
         "A thief that sees the new tail also sees the slot, and all that the owner did to the G.",
         ["owner", "thief"],
-        || ring_up_to(0).with_spares(1..=2),
-        |q| {
-            for g in &q.spares {
-                put_tail(q.p, touch(g)).expect("the ring has room");
+        || with_spares(ring_up_to(0), 2),
+        |(rig, spares)| {
+            for g in spares {
+                put_tail(rig.p(0), touch(g)).expect("the ring has room");
             }
         },
-        |q| Theft::of_ring(q.p, 1),
-        |q, (), stolen| {
+        |(rig, _)| Theft::of_ring(rig.p(0), 1),
+        |(rig, _), (), stolen| {
             let advice = "Only takers may write the head.";
-            assert_each_once(stolen.and(q.ring()), 2, advice);
+            assert_each_once(stolen.and(Gs::in_ring(rig.p(0))), 2, advice);
         },
     );
 }
@@ -49,26 +55,28 @@ pub fn a_slot_is_reused_only_after_the_thief_has_read_it() {
         "The owner refills a slot only after the thief has read it: it loads the head with Acquire.",
         ["owner", "thief"],
         || {
-            (
-                ring_up_to(RING_SIZE).with_spares([RING_SIZE + 1]),
-                Cell::new(()),
-            )
+            let rig = ring_up_to(RING_SIZE);
+            (rig.g(), Cell::new(()), rig)
         },
-        |(q, oldest_slot)| {
-            let refused = put_tail(q.p, q.spares[0]).err();
+        |(spare, oldest_slot, rig)| {
+            let refused = put_tail(rig.p(0), spare).err();
             if refused.is_none() {
                 oldest_slot.set(());
             }
             Gs::of(refused)
         },
-        |(q, oldest_slot)| {
-            let theft = Theft::begin(q.p, 1).expect("the ring is full");
+        |(_, oldest_slot, rig)| {
+            let theft = Theft::begin(rig.p(0), 1).expect("the ring is full");
             oldest_slot.get();
             theft.claim()
         },
-        |(q, _), refused, stolen| {
+        |(.., rig), refused, stolen| {
             let advice = "Write no slot until you know that there is room.";
-            assert_each_once(stolen.and(q.ring()).and(refused), RING_SIZE + 1, advice);
+            assert_each_once(
+                stolen.and(Gs::in_ring(rig.p(0))).and(refused),
+                RING_SIZE + 1,
+                advice,
+            );
         },
     );
 }
@@ -78,27 +86,27 @@ pub fn owner_and_thief_never_share_a_g() {
         "The owner and a thief that want the same G get one each, or the thief gets none.",
         ["owner", "thief"],
         || ring_up_to(2),
-        |q| Gs::of(take_head(q.p)),
-        |q| Theft::of_ring(q.p, 1),
-        |q, taken, stolen| {
+        |rig| Gs::of(take_head(rig.p(0))),
+        |rig| Theft::of_ring(rig.p(0), 1),
+        |rig, taken, stolen| {
             assert!(
                 !taken.0.is_empty(),
                 "take_head returned None, but the ring was never empty. After losing the CAS, try \
                  for the next G"
             );
             let advice = "Claim with a CAS on the head, and read the slot again on each try.";
-            assert_each_once(taken.and(stolen).and(q.ring()), 2, advice);
+            assert_each_once(taken.and(stolen).and(Gs::in_ring(rig.p(0))), 2, advice);
         },
     );
     duel(
         "The last G goes to the owner or to the thief. After a lost CAS, the ring may be empty.",
         ["owner", "thief"],
         || ring_up_to(1),
-        |q| Gs::of(take_head(q.p)),
-        |q| Theft::of_ring(q.p, 1),
-        |q, taken, stolen| {
+        |rig| Gs::of(take_head(rig.p(0))),
+        |rig| Theft::of_ring(rig.p(0), 1),
+        |rig, taken, stolen| {
             let advice = "After losing the CAS, see whether the ring is now empty.";
-            assert_each_once(taken.and(stolen).and(q.ring()), 1, advice);
+            assert_each_once(taken.and(stolen).and(Gs::in_ring(rig.p(0))), 1, advice);
         },
     );
 }
@@ -108,8 +116,8 @@ pub fn the_owner_may_lose_more_than_once() {
         "take_head returns None only if the ring is empty.",
         3,
         || {
-            let q = ring_up_to(3);
-            let p = q.p;
+            let rig = ring_up_to(3);
+            let p = rig.p(0);
             let roles = vec![
                 role("owner", move || Gs::of(take_head(p))),
                 role("thief", move || {
@@ -120,7 +128,7 @@ pub fn the_owner_may_lose_more_than_once() {
                 assert!(
                     !taken[0].0.is_empty(),
                     "take_head gave up with {:?} in the ring. Try again as often as the CAS loses",
-                    q.ring()
+                    Gs::in_ring(rig.p(0))
                 );
             })
         },
@@ -133,23 +141,27 @@ pub fn the_owner_laps_a_thief() {
     duel(
         "The owner goes right round the ring during a theft, and no G is lost or taken twice.",
         ["owner", "thief"],
-        || ring_up_to(RING_SIZE).with_spares(RING_SIZE + 1..=2 * RING_SIZE),
-        |q| {
-            let lap = q.spares.iter().flat_map(|g| {
-                let taken = take_head(q.p);
-                put_tail(q.p, touch(g)).expect("the owner has just made room");
+        || with_spares(ring_up_to(RING_SIZE), RING_SIZE),
+        |(rig, spares)| {
+            let lap = spares.iter().flat_map(|g| {
+                let taken = take_head(rig.p(0));
+                put_tail(rig.p(0), touch(g)).expect("the owner has just made room");
                 taken
             });
             Gs::of(lap)
         },
-        |q| Theft::of_ring(q.p, 2),
-        |q, taken, stolen| {
+        |(rig, _)| Theft::of_ring(rig.p(0), 2),
+        |(rig, _), taken, stolen| {
             assert!(
                 taken.0.is_sorted(),
                 "the owner took {taken:?}, out of order"
             );
             let advice = "A G is yours only once your CAS on the head has won.";
-            assert_each_once(taken.and(stolen).and(q.ring()), 2 * RING_SIZE, advice);
+            assert_each_once(
+                taken.and(stolen).and(Gs::in_ring(rig.p(0))),
+                2 * RING_SIZE,
+                advice,
+            );
         },
     );
 }
@@ -158,32 +170,40 @@ pub fn a_thief_sees_a_whole_g_in_runnext() {
     duel(
         "A thief that takes runnext sees all that the owner did to the G: put_next needs Release.",
         ["owner", "thief"],
-        || queues().with_spares(1..=2),
-        |q| Gs::of(q.spares.iter().filter_map(|g| put_next(q.p, touch(g)))),
-        |q| Theft::of_runnext(q.p),
-        |q, displaced, stolen| {
+        || with_spares(rig_at(0), 2),
+        |(rig, spares)| Gs::of(spares.iter().filter_map(|g| put_next(rig.p(0), touch(g)))),
+        |(rig, _)| Theft::of_runnext(rig.p(0)),
+        |(rig, _), displaced, stolen| {
             let advice = "Replace a G in runnext in one step.";
-            assert_each_once(displaced.and(stolen).and(q.runnext()), 2, advice);
+            assert_each_once(
+                displaced.and(stolen).and(Gs::in_runnext(rig.p(0))),
+                2,
+                advice,
+            );
         },
     );
 }
 
-fn g1_in_runnext() -> Queues {
-    let q = queues();
-    q.fill_runnext(1);
-    q
+fn g1_in_runnext() -> Rig {
+    let rig = rig_at(0);
+    rig.fill_runnext(rig.p(0));
+    rig
 }
 
 pub fn a_g_is_displaced_or_stolen_but_not_both() {
     duel(
         "The G in runnext goes to put_next's caller or to the thief, and the new G is never lost.",
         ["owner", "thief"],
-        || g1_in_runnext().with_spares([2]),
-        |q| Gs::of(put_next(q.p, q.spares[0])),
-        |q| Theft::of_runnext(q.p),
-        |q, displaced, stolen| {
+        || with_spares(g1_in_runnext(), 1),
+        |(rig, spares)| Gs::of(put_next(rig.p(0), spares[0])),
+        |(rig, _)| Theft::of_runnext(rig.p(0)),
+        |(rig, _), displaced, stolen| {
             let advice = "Replace a G in runnext in one step.";
-            assert_each_once(displaced.and(stolen).and(q.runnext()), 2, advice);
+            assert_each_once(
+                displaced.and(stolen).and(Gs::in_runnext(rig.p(0))),
+                2,
+                advice,
+            );
         },
     );
 }
@@ -193,13 +213,13 @@ pub fn losing_runnext_leads_to_the_ring() {
         "The G in runnext goes to the owner or to the thief. If to the thief, the owner tries the ring.",
         ["owner", "thief"],
         || {
-            let q = g1_in_runnext();
-            q.fill_ring([2]);
-            q
+            let rig = g1_in_runnext();
+            rig.fill_ring(rig.p(0), 1);
+            rig
         },
-        |q| runqget(q.p),
-        |q| Theft::of_runnext(q.p),
-        |q, next, stolen| {
+        |rig| runqget(rig.p(0)),
+        |rig| Theft::of_runnext(rig.p(0)),
+        |rig, next, stolen| {
             let taken = Gs::of(next.map(|next| next.g));
             assert!(
                 taken != gs([2]) || next.is_some_and(|next| next.from == Source::Ring),
@@ -212,7 +232,14 @@ pub fn losing_runnext_leads_to_the_ring() {
                  on to the ring"
             );
             let advice = "Empty runnext in one step.";
-            assert_each_once(taken.and(stolen).and(q.runnext()).and(q.ring()), 2, advice);
+            assert_each_once(
+                taken
+                    .and(stolen)
+                    .and(Gs::in_runnext(rig.p(0)))
+                    .and(Gs::in_ring(rig.p(0))),
+                2,
+                advice,
+            );
         },
     );
 }

@@ -3,63 +3,67 @@
 use std::collections::VecDeque;
 
 use harness::proptest::prelude::*;
-use harness::queues::{Gs, Queues, Theft, gs};
+use harness::rig::{Gs, Rig, Theft, gs};
 use harness::{property, suspect};
 use support::sync::{RING_SIZE, Relaxed};
 
-use super::queues;
+use super::rig_at;
 use crate::stage::runq::{put_tail, take_head};
 
-fn put_all(q: &Queues, numbers: impl IntoIterator<Item = u32>) {
-    for number in numbers {
+fn put_new(rig: &Rig, count: u32) {
+    for g in rig.new_gs(count) {
         assert!(
-            put_tail(q.p, q.g(number)).is_ok(),
-            "G{number} was refused, but the ring holds only {} Gs, and has room for {RING_SIZE}. \
+            put_tail(rig.p(0), g).is_ok(),
+            "{g:?} was refused, but the ring holds only {} Gs, and has room for {RING_SIZE}. \
              Its length is tail - head, wrapping, and every slot can be used",
-            q.ring().0.len()
+            Gs::in_ring(rig.p(0)).0.len()
         );
     }
 }
 
-fn take(q: &Queues, count: u32) -> Gs {
+fn take(rig: &Rig, count: u32) -> Gs {
     suspect("take_head goes round its loop without reading the head again.");
-    Gs::of((0..count).filter_map(|_| take_head(q.p)))
+    Gs::of((0..count).filter_map(|_| take_head(rig.p(0))))
 }
 
 pub fn puts_at_the_tail() {
-    let q = queues();
-    put_all(&q, 1..=3);
+    let rig = rig_at(0);
+    put_new(&rig, 3);
     assert_eq!(
-        q.ring(),
+        Gs::in_ring(rig.p(0)),
         gs(1..=3),
         "each G goes in slot(tail), and then the tail moves on by one"
     );
-    assert_eq!(q.p.runq.head.load(Relaxed), 0, "only taking moves the head");
+    assert_eq!(
+        rig.p(0).runq.head.load(Relaxed),
+        0,
+        "only taking moves the head"
+    );
 }
 
 pub fn holds_exactly_256() {
-    let q = queues().starting_at(100);
-    put_all(&q, 1..=RING_SIZE);
-    let extra = q.g(RING_SIZE + 1);
+    let rig = rig_at(100);
+    put_new(&rig, RING_SIZE);
+    let extra = rig.g();
     assert_eq!(
-        put_tail(q.p, extra),
+        put_tail(rig.p(0), extra),
         Err(extra),
         "a ring that holds RING_SIZE Gs is full, and gives the next one back"
     );
     assert_eq!(
-        q.ring(),
+        Gs::in_ring(rig.p(0)),
         gs(1..=RING_SIZE),
         "a refused put changes nothing: in a full ring, slot(tail) is the oldest G's slot"
     );
 }
 
 pub fn reuses_slots_that_a_thief_emptied() {
-    let q = queues();
-    put_all(&q, 1..=RING_SIZE);
-    Theft::of_ring(q.p, 10);
-    put_all(&q, RING_SIZE + 1..=RING_SIZE + 10);
+    let rig = rig_at(0);
+    put_new(&rig, RING_SIZE);
+    Theft::of_ring(rig.p(0), 10);
+    put_new(&rig, 10);
     assert_eq!(
-        q.ring(),
+        Gs::in_ring(rig.p(0)),
         gs(11..=RING_SIZE + 10),
         "a slot behind the head is free, although it still holds an old G"
     );
@@ -67,41 +71,53 @@ pub fn reuses_slots_that_a_thief_emptied() {
 
 /// Guards against index overflow, which a real ring meets only after four thousand million Gs.
 pub fn the_tail_needs_wrapping_arithmetic() {
-    let q = queues().starting_at(u32::MAX - 2);
-    put_all(&q, 1..=RING_SIZE);
+    let rig = rig_at(u32::MAX - 2);
+    put_new(&rig, RING_SIZE);
     assert!(
-        put_tail(q.p, q.g(0)).is_err(),
+        put_tail(rig.p(0), rig.g()).is_err(),
         "the ring is full, although its tail has wrapped and is now a smaller number than its head"
     );
-    assert_eq!(q.ring(), gs(1..=RING_SIZE), "the tail wraps at 2³²");
+    assert_eq!(
+        Gs::in_ring(rig.p(0)),
+        gs(1..=RING_SIZE),
+        "the tail wraps at 2³²"
+    );
 }
 
 pub fn takes_the_oldest_first() {
-    let q = queues();
-    q.fill_ring(1..=5);
-    assert_eq!(take(&q, 2), gs(1..=2), "the oldest G is in slot(head)");
-    assert_eq!(q.ring(), gs(3..=5), "each take moves the head on by one");
+    let rig = rig_at(0);
+    rig.fill_ring(rig.p(0), 5);
+    assert_eq!(take(&rig, 2), gs(1..=2), "the oldest G is in slot(head)");
+    assert_eq!(
+        Gs::in_ring(rig.p(0)),
+        gs(3..=5),
+        "each take moves the head on by one"
+    );
 }
 
 pub fn an_empty_ring_gives_nothing() {
-    let q = queues();
-    q.fill_ring(1..=RING_SIZE);
-    q.fill_runnext(0);
-    Theft::of_ring(q.p, RING_SIZE);
+    let rig = rig_at(0);
+    rig.fill_ring(rig.p(0), RING_SIZE);
+    rig.fill_runnext(rig.p(0));
+    Theft::of_ring(rig.p(0), RING_SIZE);
     assert_eq!(
-        take(&q, 1),
+        take(&rig, 1),
         gs([]),
         "the ring is empty when head == tail, whatever its slots and runnext hold"
     );
-    assert_eq!(q.ring(), gs([]), "finding nothing changes nothing");
+    assert_eq!(
+        Gs::in_ring(rig.p(0)),
+        gs([]),
+        "finding nothing changes nothing"
+    );
 }
 
 /// Guards against index overflow.
 pub fn the_head_needs_wrapping_arithmetic() {
-    let q = queues().starting_at(u32::MAX - 2);
-    q.fill_ring(1..=RING_SIZE);
+    let rig = rig_at(u32::MAX - 2);
+    rig.fill_ring(rig.p(0), RING_SIZE);
     assert_eq!(
-        take(&q, RING_SIZE + 1),
+        take(&rig, RING_SIZE + 1),
         gs(1..=RING_SIZE),
         "every G comes out once, although the indexes wrap at 2³²: `head < tail` does not mean \
          \"not empty\""
@@ -111,13 +127,13 @@ pub fn the_head_needs_wrapping_arithmetic() {
 /// Guards against ABA: indexes that come round again so soon that a stale claim succeeds.
 pub fn a_paused_thief_is_not_fooled() {
     for cycled in [1, RING_SIZE, 1 << 16] {
-        let q = queues();
-        let g = q.g(1);
-        put_tail(q.p, g).expect("the ring is empty");
-        let paused = Theft::begin(q.p, 1).expect("the ring holds a G");
+        let rig = rig_at(0);
+        let g = rig.g();
+        put_tail(rig.p(0), g).expect("the ring is empty");
+        let paused = Theft::begin(rig.p(0), 1).expect("the ring holds a G");
         for _ in 0..cycled {
-            assert_eq!(take_head(q.p), Some(g), "the only G comes out");
-            put_tail(q.p, g).expect("the ring is empty");
+            assert_eq!(take_head(rig.p(0)), Some(g), "the only G comes out");
+            put_tail(rig.p(0), g).expect("the ring is empty");
         }
         assert_eq!(
             paused.claim(),
@@ -145,11 +161,11 @@ pub fn behaves_as_a_bounded_queue() {
     property(
         "from any first index, the ring is a first-in, first-out queue of at most 256 Gs",
         (start, prop::collection::vec(op, 1..10)),
-        |(start, ops)| compare_with_a_deque(&queues().starting_at(start), &ops),
+        |(start, ops)| compare_with_a_deque(&rig_at(start), &ops),
     );
 }
 
-fn compare_with_a_deque(q: &Queues, ops: &[Op]) {
+fn compare_with_a_deque(rig: &Rig, ops: &[Op]) {
     let mut deque = VecDeque::new();
     let mut numbers = 1..;
     for &op in ops {
@@ -157,17 +173,21 @@ fn compare_with_a_deque(q: &Queues, ops: &[Op]) {
             Op::Put(count) => {
                 for number in numbers.by_ref().take(count as usize) {
                     let fits = deque.len() < RING_SIZE as usize;
-                    let accepted = put_tail(q.p, q.g(number)).is_ok();
+                    let accepted = put_tail(rig.p(0), rig.g()).is_ok();
                     assert_eq!(accepted, fits, "whether G{number} was accepted");
                     deque.extend(fits.then_some(number));
                 }
             }
             Op::Take(count) => {
                 let oldest = gs((0..count).filter_map(|_| deque.pop_front()));
-                assert_eq!(take(q, count), oldest, "the Gs that came out of {op:?}");
+                assert_eq!(take(rig, count), oldest, "the Gs that came out of {op:?}");
             }
-            Op::Steal(count) => drop(deque.drain(..Theft::of_ring(q.p, count).0.len())),
+            Op::Steal(count) => drop(deque.drain(..Theft::of_ring(rig.p(0), count).0.len())),
         }
-        assert_eq!(q.ring(), gs(deque.clone()), "the ring after {op:?}");
+        assert_eq!(
+            Gs::in_ring(rig.p(0)),
+            gs(deque.clone()),
+            "the ring after {op:?}"
+        );
     }
 }

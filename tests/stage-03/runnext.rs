@@ -1,31 +1,43 @@
 //! Exercise 3.3, on one thread. The races are in `models.rs`.
 
-use harness::queues::{Gs, gs};
+use harness::rig::{Gs, gs};
 use support::Source;
 
-use super::queues;
+use super::rig_at;
 use crate::stage::runq::{put_next, runqget};
 
 pub fn the_newest_g_displaces_the_last() {
-    let q = queues();
-    let put = |number| Gs::of(put_next(q.p, q.g(number)));
-    assert_eq!(put(1), gs([]), "an empty runnext has no G to displace");
-    assert_eq!(put(2), gs([1]), "put_next returns the G that was there");
-    assert_eq!(q.runnext(), gs([2]), "the newest G stays in runnext");
-    assert_eq!(q.ring(), gs([]), "the caller queues the displaced G");
+    let rig = rig_at(0);
+    let put = || Gs::of(put_next(rig.p(0), rig.g()));
+    assert_eq!(put(), gs([]), "an empty runnext has no G to displace");
+    assert_eq!(put(), gs([1]), "put_next returns the G that was there");
+    assert_eq!(
+        Gs::in_runnext(rig.p(0)),
+        gs([2]),
+        "the newest G stays in runnext"
+    );
+    assert_eq!(
+        Gs::in_ring(rig.p(0)),
+        gs([]),
+        "the caller queues the displaced G"
+    );
 }
 
 pub fn runnext_goes_ahead_of_the_ring() {
-    let q = queues();
-    q.fill_ring(1..=2);
-    q.fill_runnext(3);
-    let get = || runqget(q.p).map(|next| (Gs::of([next.g]), next.from));
+    let rig = rig_at(0);
+    rig.fill_ring(rig.p(0), 2);
+    rig.fill_runnext(rig.p(0));
+    let get = || runqget(rig.p(0)).map(|next| (Gs::of([next.g]), next.from));
     assert_eq!(
         get(),
         Some((gs([3]), Source::Runnext)),
         "runnext comes before the ring, and the result says where the G was"
     );
-    assert_eq!(q.runnext(), gs([]), "taking from runnext empties it");
+    assert_eq!(
+        Gs::in_runnext(rig.p(0)),
+        gs([]),
+        "taking from runnext empties it"
+    );
     for number in 1..=2 {
         assert_eq!(
             get(),

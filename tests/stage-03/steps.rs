@@ -1,23 +1,26 @@
 //! Exercise 3.4.
 
-use harness::queues::{Gs, Queues, gs};
+use harness::rig::{Gs, Rig, gs};
 use support::Source::{self, Fairness, Global, Netpoll, Resumed, Ring, Runnext, Stolen, Tied};
 use support::sync::{RING_SIZE, Relaxed};
-use support::{Chan, Place, getm, go};
+use support::{Chan, M, Place, getm, go};
 
-use super::queues;
+use super::rig_at;
 use crate::stage::STEPS;
 use crate::stage::runq::begin_slice;
 
-fn ready(q: &Queues, number: u32, place: Place) {
-    (STEPS.ready)(q.m, q.g(number), place);
+fn ready(rig: &Rig, m: &M, place: Place) {
+    (STEPS.ready)(m, rig.g(), place);
 }
 
 pub fn only_a_new_slice_ticks() {
-    let q = queues();
+    let rig = rig_at(0);
     let begin = |from: Source| {
-        q.p.schedtick.store(7, Relaxed);
-        (begin_slice(q.p, from), q.p.schedtick.load(Relaxed))
+        rig.p(0).schedtick.store(7, Relaxed);
+        (
+            begin_slice(rig.p(0), from),
+            rig.p(0).schedtick.load(Relaxed),
+        )
     };
     for from in [Runnext, Resumed] {
         assert_eq!(
@@ -37,66 +40,94 @@ pub fn only_a_new_slice_ticks() {
 }
 
 pub fn schedtick_needs_wrapping_arithmetic() {
-    let q = queues();
-    q.p.schedtick.store(u32::MAX, Relaxed);
-    begin_slice(q.p, Ring);
-    assert_eq!(q.p.schedtick.load(Relaxed), 0, "schedtick wraps at 2³²");
+    let rig = rig_at(0);
+    rig.p(0).schedtick.store(u32::MAX, Relaxed);
+    begin_slice(rig.p(0), Ring);
+    assert_eq!(
+        rig.p(0).schedtick.load(Relaxed),
+        0,
+        "schedtick wraps at 2³²"
+    );
 }
 
 pub fn each_place_has_its_queue() {
-    let q = queues();
-    ready(&q, 1, Place::Next);
-    assert_eq!(q.runnext(), gs([1]), "Place::Next means runnext");
-    ready(&q, 2, Place::Local);
-    assert_eq!(q.ring(), gs([2]), "Place::Local means the ring's tail");
-    ready(&q, 3, Place::Global);
+    let rig = rig_at(0);
+    let m = rig.m_on(0);
+    ready(&rig, m, Place::Next);
     assert_eq!(
-        q.global(),
+        Gs::in_runnext(rig.p(0)),
+        gs([1]),
+        "Place::Next means runnext"
+    );
+    ready(&rig, m, Place::Local);
+    assert_eq!(
+        Gs::in_ring(rig.p(0)),
+        gs([2]),
+        "Place::Local means the ring's tail"
+    );
+    ready(&rig, m, Place::Global);
+    assert_eq!(
+        Gs::of(rig.global()),
         gs([3]),
         "Place::Global means the old queue, even when the ring has room"
     );
     assert_eq!(
-        q.runnext().and(q.ring()),
+        Gs::in_runnext(rig.p(0)).and(Gs::in_ring(rig.p(0))),
         gs([1, 2]),
         "a G goes on one queue only: these are runnext and the ring"
     );
 }
 
 pub fn a_displaced_g_goes_to_the_tail() {
-    let q = queues().starting_at(10);
-    q.fill_ring(1..=2);
-    q.fill_runnext(3);
-    ready(&q, 4, Place::Next);
-    assert_eq!(q.runnext(), gs([4]), "the newest G takes runnext");
+    let rig = rig_at(10);
+    let m = rig.m_on(0);
+    rig.fill_ring(rig.p(0), 2);
+    rig.fill_runnext(rig.p(0));
+    ready(&rig, m, Place::Next);
     assert_eq!(
-        q.ring(),
+        Gs::in_runnext(rig.p(0)),
+        gs([4]),
+        "the newest G takes runnext"
+    );
+    assert_eq!(
+        Gs::in_ring(rig.p(0)),
         gs(1..=3),
         "the displaced G3 goes to the ring's tail, behind the Gs that are there"
     );
 }
 
 pub fn what_does_not_fit_goes_on_the_old_queue() {
-    let q = queues();
-    q.fill_ring(1..=RING_SIZE);
-    q.fill_runnext(302);
-    ready(&q, 301, Place::Local);
-    ready(&q, 303, Place::Next);
+    let rig = rig_at(0);
+    let m = rig.m_on(0);
+    rig.fill_ring(rig.p(0), RING_SIZE);
+    rig.fill_runnext(rig.p(0));
+    ready(&rig, m, Place::Local);
+    ready(&rig, m, Place::Next);
     assert_eq!(
-        q.global(),
-        gs([301, 302]),
-        "the ring is full, so G301 (Local) and then G302 (displaced) go on the old queue. \
+        Gs::of(rig.global()),
+        gs([258, 257]),
+        "the ring is full, so G258 (Local) and then G257 (displaced) go on the old queue. \
          A G that put_tail gives back is lost unless you queue it"
     );
-    assert_eq!(q.runnext(), gs([303]), "the newest G still takes runnext");
-    assert_eq!(q.ring(), gs(1..=RING_SIZE), "the full ring is left alone");
+    assert_eq!(
+        Gs::in_runnext(rig.p(0)),
+        gs([259]),
+        "the newest G still takes runnext"
+    );
+    assert_eq!(
+        Gs::in_ring(rig.p(0)),
+        gs(1..=RING_SIZE),
+        "the full ring is left alone"
+    );
 }
 
 pub fn the_old_queue_comes_last() {
-    let q = queues();
-    q.fill_global([4]);
-    q.fill_ring(2..=3);
-    q.fill_runnext(1);
-    let found: Vec<_> = (0..5).filter_map(|_| (STEPS.find_runnable)(q.m)).collect();
+    let rig = rig_at(0);
+    let m = rig.m_on(0);
+    rig.fill_runnext(rig.p(0));
+    rig.fill_ring(rig.p(0), 2);
+    rig.fill_global(1);
+    let found: Vec<_> = (0..5).filter_map(|_| (STEPS.find_runnable)(m)).collect();
     assert_eq!(
         Gs::of(found.iter().map(|next| next.g)),
         gs(1..=4),

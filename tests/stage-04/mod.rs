@@ -1,7 +1,7 @@
 //! Stage 04's checks. The guide to writing them is at the top of `tests/harness/src/lib.rs`.
 
 use harness::checks;
-use harness::queues::Queues;
+use harness::rig::Rig;
 use support::Steps;
 
 #[cfg(not(loom))]
@@ -21,8 +21,8 @@ static SPYING: Steps = Steps {
     ..crate::stage::STEPS
 };
 
-fn queues(procs: usize) -> Queues {
-    Queues::new(&crate::stage::STEPS, procs)
+fn rig_with(procs: usize) -> Rig {
+    Rig::new(&crate::stage::STEPS, procs)
 }
 
 #[cfg(not(loom))]

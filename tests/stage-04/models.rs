@@ -1,28 +1,28 @@
 //! The global queue's races. Under loom, the ring has four slots, so a batch is two Gs.
 
-use harness::queues::{Gs, Queues, Theft, gs};
 use harness::race::{duel, race, role};
-use harness::rig::{Rig, ring, started};
+use harness::rig::{Gs, Rig, Theft, gs, start_ring_at, started};
 use support::sync::{RING_SIZE, Relaxed};
-use support::{M, P, Place};
+use support::{G, M, P, Place};
 
-use super::{SPYING, queues};
+use super::{SPYING, rig_with};
 use crate::stage::STEPS;
 use crate::stage::global::{globrunqgetbatch, next_in_line, runqputslow};
 use crate::stage::queue::push_back;
 use crate::stage::runq::runqempty;
 
-/// G1 to G4 are in the ring. G5 and G9 are spare.
-fn full_ring() -> Queues {
-    let q = queues(2).starting_at(u32::MAX).with_spares([5, 9]);
-    q.fill_ring(1..=RING_SIZE);
-    q
+/// G1 to G4 are in the ring. G5 and G6 are spare.
+fn full_ring() -> (Vec<&'static G>, Rig) {
+    let rig = rig_with(2);
+    start_ring_at(rig.p(0), u32::MAX);
+    rig.fill_ring(rig.p(0), RING_SIZE);
+    (rig.new_gs(2), rig)
 }
 
-fn two_waiting(procs: usize) -> Queues {
-    let q = queues(procs);
-    q.fill_global(1..=2);
-    q
+fn two_waiting(procs: usize) -> Rig {
+    let rig = rig_with(procs);
+    rig.fill_global(2);
+    rig
 }
 
 pub fn overflow_races_a_thief() {
@@ -30,11 +30,11 @@ pub fn overflow_races_a_thief() {
         "Overflow or the thief wins the head. The owner links no G until it has claimed it.",
         ["owner", "thief"],
         full_ring,
-        |q| runqputslow(q.p, q.spares[0]),
-        |q| Theft::of_ring(q.p, 1),
-        |q, moved, stolen| {
+        |(spares, rig)| runqputslow(rig.p(0), spares[0]),
+        |(_, rig)| Theft::of_ring(rig.p(0), 1),
+        |(_, rig), moved, stolen| {
             assert_eq!(
-                q.global(),
+                Gs::of(rig.global()),
                 if moved { gs([1, 2, 5]) } else { gs([]) },
                 "the global queue, after runqputslow returned {moved}. It succeeds only if its \
                  CAS finds the head of a full ring"
@@ -45,7 +45,11 @@ pub fn overflow_races_a_thief() {
             );
             let refused = gs((!moved).then_some(5));
             assert_eq!(
-                q.global().and(q.ring()).and(stolen).and(refused).sorted(),
+                Gs::of(rig.global())
+                    .and(Gs::in_ring(rig.p(0)))
+                    .and(stolen)
+                    .and(refused)
+                    .sorted(),
                 gs(1..=5),
                 "each G must turn up once. Claim the half with a CAS on the head"
             );
@@ -58,12 +62,12 @@ pub fn a_batch_arrives_in_one_piece() {
         "Overflow takes the lock once, so no other G lands inside its batch.",
         ["owner", "other"],
         full_ring,
-        |q| runqputslow(q.p, q.spares[0]),
-        |q| push_back(&mut q.sched.lock().runq, q.spares[1]),
-        |q, _, ()| {
-            let global = q.global();
+        |(spares, rig)| runqputslow(rig.p(0), spares[0]),
+        |(spares, rig)| push_back(&mut rig.lock().runq, spares[1]),
+        |(_, rig), _, ()| {
+            let global = Gs::of(rig.global());
             assert!(
-                global == gs([1, 2, 5, 9]) || global == gs([9, 1, 2, 5]),
+                global == gs([1, 2, 5, 6]) || global == gs([6, 1, 2, 5]),
                 "the global queue is {global:?}. Link the batch first, and append it in one go"
             );
         },
@@ -71,7 +75,7 @@ pub fn a_batch_arrives_in_one_piece() {
 }
 
 fn batch_of(p: &P) -> Gs {
-    Gs::of(globrunqgetbatch(p)).and(Gs::of(ring(p)))
+    Gs::of(globrunqgetbatch(p)).and(Gs::in_ring(p))
 }
 
 pub fn two_ps_share_the_queue() {
@@ -79,12 +83,12 @@ pub fn two_ps_share_the_queue() {
         "Each P works out its share from the length that the queue has while it holds the lock.",
         ["P0", "P1"],
         || {
-            let q = two_waiting(3);
-            q.fill_global(3..=4);
-            q
+            let rig = two_waiting(3);
+            rig.fill_global(2);
+            rig
         },
-        |q| batch_of(q.p),
-        |q| batch_of(q.sched.p(1)),
+        |rig| batch_of(rig.p(0)),
+        |rig| batch_of(rig.p(1)),
         |_, a, b| {
             assert!(
                 [(&a, &b), (&b, &a)].contains(&(&gs([1, 2]), &gs([3]))),
@@ -97,8 +101,8 @@ pub fn two_ps_share_the_queue() {
         "A P that comes too late for a batch gets None.",
         ["P0", "P1"],
         || two_waiting(2),
-        |q| batch_of(q.p),
-        |q| batch_of(q.sched.p(1)),
+        |rig| batch_of(rig.p(0)),
+        |rig| batch_of(rig.p(1)),
         |_, a, b| assert_eq!(a.and(b), gs(1..=2), "one P takes both, and the other none"),
     );
 }
@@ -109,10 +113,10 @@ pub fn a_batch_is_never_out_of_sight() {
         "Whoever finds the global queue empty also sees the batch in the ring.",
         ["owner", "other"],
         || two_waiting(1),
-        |q| globrunqgetbatch(q.p),
-        |q| {
-            let waiting = q.sched.lock().runq.len;
-            waiting > 0 || !runqempty(q.p)
+        |rig| globrunqgetbatch(rig.p(0)),
+        |rig| {
+            let waiting = rig.lock().runq.len;
+            waiting > 0 || !runqempty(rig.p(0))
         },
         |_, _, saw_work| {
             assert!(
@@ -128,10 +132,10 @@ pub fn a_thief_sees_a_whole_batch() {
         "A batch goes into the ring as put_tail would put it: a thief does not take the lock.",
         ["owner", "thief"],
         || two_waiting(1),
-        |q| Gs::of(globrunqgetbatch(q.p)),
-        |q| Theft::of_ring(q.p, 1),
-        |q, first, stolen| {
-            let all = first.and(stolen).and(q.ring()).sorted();
+        |rig| Gs::of(globrunqgetbatch(rig.p(0))),
+        |rig| Theft::of_ring(rig.p(0), 1),
+        |rig, first, stolen| {
+            let all = first.and(stolen).and(Gs::in_ring(rig.p(0))).sorted();
             assert_eq!(all, gs(1..=2), "each G must turn up once");
         },
     );
@@ -142,19 +146,19 @@ pub fn the_loser_of_the_61_check_carries_on() {
         "`runq_len()` is only a hint: a P that finds the global queue empty after all tries its own.",
         ["P0", "P1"],
         || {
-            let q = queues(2);
-            q.fill_global([1]);
-            q.fill_ring([2]);
-            q
+            let rig = rig_with(2);
+            rig.fill_global(1);
+            rig.fill_ring(rig.p(0), 1);
+            rig
         },
-        |q| Gs::of(next_in_line(q.p).map(|next| next.g)),
-        |q| batch_of(q.sched.p(1)),
-        |q, found, taken| {
+        |rig| Gs::of(next_in_line(rig.p(0)).map(|next| next.g)),
+        |rig| batch_of(rig.p(1)),
+        |rig, found, taken| {
             assert!(
                 !found.0.is_empty(),
                 "next_in_line returned None with G2 in the ring"
             );
-            let all = found.and(taken).and(q.ring()).sorted();
+            let all = found.and(taken).and(Gs::in_ring(rig.p(0))).sorted();
             assert_eq!(all, gs(1..=2), "each G must turn up once");
         },
     );
@@ -165,14 +169,14 @@ pub fn a_promised_batch_may_be_gone() {
         "`runq_len()` is only a hint: the batch that it promises may have gone to another P.",
         ["P0", "P1"],
         || {
-            let q = two_waiting(2);
-            q.p.schedtick.store(1, Relaxed);
-            q
+            let rig = two_waiting(2);
+            rig.p(0).schedtick.store(1, Relaxed);
+            rig
         },
-        |q| Gs::of(next_in_line(q.p).map(|next| next.g)),
-        |q| batch_of(q.sched.p(1)),
-        |q, found, taken| {
-            let all = found.and(q.ring()).and(taken);
+        |rig| Gs::of(next_in_line(rig.p(0)).map(|next| next.g)),
+        |rig| batch_of(rig.p(1)),
+        |rig, found, taken| {
+            let all = found.and(Gs::in_ring(rig.p(0))).and(taken);
             assert_eq!(all, gs(1..=2), "one P takes both, and the other none");
         },
     );
@@ -208,15 +212,14 @@ pub fn no_wakeup_is_lost() {
         "A G that is queued while an M is going to sleep is found by that M.",
         ["waker", "sleeper"],
         || {
-            let q = queues(2).with_spares([1]);
-            let sleeper = q.sched.m_on(1);
-            (q, sleeper)
+            let rig = rig_with(2);
+            (rig.m_on(0), rig.m_on(1), rig.g(), rig)
         },
-        |(q, _)| (STEPS.ready)(q.m, q.spares[0], Place::Global),
-        |(_, sleeper)| find(sleeper),
-        |(q, _), (), found| {
+        |(waker, _, g, _)| (STEPS.ready)(waker, g, Place::Global),
+        |(_, sleeper, ..)| find(sleeper),
+        |(.., rig), (), found| {
             assert_eq!(found, gs([1]), "the sleeper runs the G");
-            assert_eq!(q.sched.npidle(), 0, "a P that has a G to run is not idle");
+            assert_eq!(rig.npidle(), 0, "a P that has a G to run is not idle");
         },
     );
 }
@@ -226,14 +229,14 @@ pub fn an_m_that_loses_a_g_keeps_looking() {
     let property =
         "A G that an M has seen may go to another P. That M then looks again, or sleeps.";
     race(property, 3, || {
-        let q = queues(2).with_spares(1..=2);
-        let (m, sleeper, first, second) = (q.m, q.sched.m_on(1), q.spares[0], q.spares[1]);
+        let rig = rig_with(2);
+        let (m, sleeper, first, second) = (rig.m_on(0), rig.m_on(1), rig.g(), rig.g());
         let rival = role("rival", move || {
             (STEPS.ready)(m, first, Place::Global);
             globrunqgetbatch(m.p());
             (STEPS.ready)(m, second, Place::Global);
         });
         let looker = role("looker", move || drop(find(sleeper)));
-        (vec![rival, looker], move |_| drop(q))
+        (vec![rival, looker], move |_| drop(rig))
     });
 }

@@ -2,28 +2,28 @@
 
 use std::thread::{self, JoinHandle};
 
-use harness::queues::{Gs, Queues, gs};
-use harness::rig::started;
+use harness::rig::{Gs, Rig, gs, started};
 use harness::{suspect, wait_until};
 use support::sync::RING_SIZE;
-use support::{Next, PId, Place, Wakeup};
+use support::{M, Next, PId, Place, Wakeup};
 
-use super::{SPYING, queues};
+use super::{SPYING, rig_with};
 use crate::stage::STEPS;
 
 /// P0 is running, and P1 and P2 are idle.
-fn beside_two_idle_ps() -> Queues {
+fn beside_two_idle_ps() -> (Rig, &'static M) {
     suspect(
         "`ready` still holds the lock when it calls `startm`. Note that `if let` keeps the guard.",
     );
-    let q = Queues::new(&SPYING, 3);
-    (q.sched.allp().skip(1)).for_each(|p| q.sched.lock().pidleput(p));
-    q
+    let rig = Rig::new(&SPYING, 3);
+    (rig.allp().skip(1)).for_each(|p| rig.lock().pidleput(p));
+    let m = rig.m_on(0);
+    (rig, m)
 }
 
-/// Queues a new G, and returns the Ps that were passed to `startm`.
-fn started_by(q: &Queues, number: u32, place: Place) -> Vec<PId> {
-    (STEPS.ready)(q.m, q.g(number), place);
+/// Rig a new G, and returns the Ps that were passed to `startm`.
+fn started_by(rig: &Rig, m: &M, place: Place) -> Vec<PId> {
+    (STEPS.ready)(m, rig.g(), place);
     let started = started();
     assert!(
         started.iter().all(|wakeup| !wakeup.spinning),
@@ -33,16 +33,20 @@ fn started_by(q: &Queues, number: u32, place: Place) -> Vec<PId> {
 }
 
 pub fn local_work_wakes_nobody() {
-    let q = beside_two_idle_ps();
-    for (number, place) in [(1, Place::Local), (2, Place::Next), (3, Place::Next)] {
+    let (rig, m) = beside_two_idle_ps();
+    for place in [Place::Local, Place::Next, Place::Next] {
         assert_eq!(
-            started_by(&q, number, place),
+            started_by(&rig, m, place),
             [],
             "with the global queue empty, wake nobody: no other P can reach this P's own queue yet"
         );
     }
     assert_eq!(
-        (q.runnext(), q.ring(), q.sched.npidle()),
+        (
+            Gs::in_runnext(rig.p(0)),
+            Gs::in_ring(rig.p(0)),
+            rig.npidle()
+        ),
         (gs([3]), gs([1, 2]), 2),
         "runnext, the ring and the number of idle Ps: `enqueue` puts a G at its place, and a P \
          leaves the idle list only to be woken"
@@ -50,37 +54,37 @@ pub fn local_work_wakes_nobody() {
 }
 
 pub fn global_work_wakes_one_p() {
-    let q = beside_two_idle_ps();
-    for (number, woken) in [(1, vec![PId(2)]), (2, vec![PId(1)]), (3, vec![])] {
+    let (rig, m) = beside_two_idle_ps();
+    for woken in [vec![PId(2)], vec![PId(1)], vec![]] {
         assert_eq!(
-            started_by(&q, number, Place::Global),
+            started_by(&rig, m, Place::Global),
             woken,
             "each G for the global queue takes one P off the idle list, if there is one, and \
              passes it to `m.steps.startm`"
         );
     }
     assert_eq!(
-        q.global(),
+        Gs::of(rig.global()),
         gs(1..=3),
         "Place::Global means the back of the global queue"
     );
 }
 
 pub fn overflow_wakes_a_p() {
-    let q = beside_two_idle_ps();
-    q.fill_ring(1..=RING_SIZE);
+    let (rig, m) = beside_two_idle_ps();
+    rig.fill_ring(rig.p(0), RING_SIZE);
     assert_eq!(
-        started_by(&q, RING_SIZE + 1, Place::Local),
+        started_by(&rig, m, Place::Local),
         [PId(2)],
         "overflow fills the global queue too, so look at the queue, not at `place`"
     );
 }
 
 pub fn work_that_was_already_there_wakes_a_p() {
-    let q = beside_two_idle_ps();
-    q.fill_global([1]);
+    let (rig, m) = beside_two_idle_ps();
+    rig.fill_global(1);
     assert_eq!(
-        started_by(&q, 2, Place::Local),
+        started_by(&rig, m, Place::Local),
         [PId(2)],
         "wake a P whenever the global queue has anything in it, whoever put it there"
     );
@@ -88,64 +92,66 @@ pub fn work_that_was_already_there_wakes_a_p() {
 
 pub fn a_p_with_work_stays_awake() {
     suspect("find_runnable went to sleep although there was a G to run.");
-    let q = queues(2);
-    q.fill_global([1]);
-    q.fill_ring([2]);
-    let found = (0..2).filter_map(|_| (STEPS.find_runnable)(q.m));
+    let rig = rig_with(2);
+    let m = rig.m_on(0);
+    rig.fill_global(1);
+    rig.fill_ring(rig.p(0), 1);
+    let found = (0..2).filter_map(|_| (STEPS.find_runnable)(m));
     assert_eq!(
         Gs::of(found.map(|next| next.g)),
         gs([1, 2]),
         "find_runnable returns what next_in_line finds"
     );
-    assert_eq!(q.sched.npidle(), 0, "a P that has a G to run is not idle");
+    assert_eq!(rig.npidle(), 0, "a P that has a G to run is not idle");
 }
 
 type Sleeper = JoinHandle<Option<Next>>;
 
-fn start_looking(q: &Queues) -> Sleeper {
+fn start_looking(m: &'static M) -> Sleeper {
     suspect("find_runnable must pidleput its P, drop the lock's guard, and then call m.sleep().");
-    let m = q.m;
     thread::spawn(move || (STEPS.find_runnable)(m))
 }
 
-fn wait_until_idle(q: &Queues, sleeper: &Sleeper) {
+fn wait_until_idle(rig: &Rig, sleeper: &Sleeper) {
     wait_until("the P was on the idle list", || {
         assert!(
             !sleeper.is_finished(),
             "find_runnable returned with nothing to run, which ends its M. It must sleep, and \
              sleep again if it is woken to find that another P has taken the G"
         );
-        q.sched.npidle() == 1
+        rig.npidle() == 1
     });
 }
 
-fn wake(q: &Queues) {
-    let p = q.sched.lock().pidleget().expect("the P is idle");
-    q.m.wake(Wakeup { p, spinning: false });
+fn wake(m: &M) {
+    let p = m.sched.lock().pidleget().expect("the P is idle");
+    m.wake(Wakeup { p, spinning: false });
 }
 
 pub fn an_idle_m_sleeps_until_there_is_work() {
-    let q = queues(2);
-    let sleeper = start_looking(&q);
-    wait_until_idle(&q, &sleeper);
-    wake(&q);
-    wait_until_idle(&q, &sleeper);
-    q.fill_global([1]);
-    wake(&q);
+    let rig = rig_with(2);
+    let m = rig.m_on(0);
+    let sleeper = start_looking(m);
+    wait_until_idle(&rig, &sleeper);
+    wake(m);
+    wait_until_idle(&rig, &sleeper);
+    rig.fill_global(1);
+    wake(m);
     let found = sleeper.join().expect("find_runnable does not panic");
     assert_eq!(
         Gs::of(found.map(|next| next.g)),
         gs([1]),
         "a woken M looks for a G again"
     );
-    assert_eq!(q.sched.npidle(), 0, "a P that has a G to run is not idle");
+    assert_eq!(rig.npidle(), 0, "a P that has a G to run is not idle");
 }
 
 pub fn a_sleeper_leaves_when_the_program_ends() {
-    let q = queues(2);
-    let sleeper = start_looking(&q);
-    wait_until_idle(&q, &sleeper);
-    q.sched.finish();
+    let rig = rig_with(2);
+    let m = rig.m_on(0);
+    let sleeper = start_looking(m);
+    wait_until_idle(&rig, &sleeper);
+    rig.finish();
     assert_eq!(
         sleeper.join().ok(),
         Some(None),

@@ -43,7 +43,7 @@ impl Rings {
         let (victim, thief) = (rig.p(0), rig.p(1));
         start_ring_at(victim, self.victim_head);
         start_ring_at(thief, self.thief_tail);
-        let gs = rig.fill_ring(victim, self.gs);
+        let gs = rig.fill_ring(victim, self.gs as u32);
         Theft {
             rig,
             victim,

@@ -1,16 +1,14 @@
 //! A runtime with no threads, caught while its first M runs a goroutine's own code.
 
-use std::sync::Arc;
-
-use harness::rig::g_in;
+use harness::rig::{Rig, g_in};
 use support::sync::Relaxed;
-use support::{Config, G, GStatus, M, Mode, Next, P, Sched, Source, Steps, Tenure};
+use support::{Config, G, GStatus, M, Mode, Next, P, Source, Steps, Tenure};
 
 use crate::stage::bind::{acquirep, releasep};
 use crate::stage::tied::tie;
 
 pub struct Scene {
-    pub sched: Arc<Sched>,
+    pub sched: Rig,
     pub m: &'static M,
     /// P0. The other Ps are on no list.
     pub p: &'static P,
@@ -23,7 +21,7 @@ impl Scene {
     }
 
     pub fn on(steps: &'static Steps, config: Config) -> Self {
-        let sched = Sched::new(steps, config);
+        let sched = Rig::with(steps, config);
         let (m, p) = (sched.allocm(), sched.p(0));
         acquirep(m, p);
         let g = g_in(p, 1, GStatus::Running);

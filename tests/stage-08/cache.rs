@@ -6,14 +6,15 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use behaviour::growable::{current_stack, let_the_others_end, run_to_the_end};
 use harness::proptest::collection::vec;
 use harness::proptest::sample::select;
-use support::{Config, P, Sched, Stack, getm, go_growable, growable};
+use harness::rig::Rig;
+use support::{P, Stack, getm, go_growable, growable};
 
 use crate::stage::STEPS;
 use crate::stage::stackcache::{CACHE_BYTES, cache_get, cache_put};
 
 /// Never dropped, since the stacks that checks give it have no memory behind them.
 fn a_p() -> &'static P {
-    Box::leak(Box::new(Sched::new(&STEPS, Config::with_procs(1)))).p(0)
+    Rig::new(&STEPS, 1).leak().p(0)
 }
 
 fn numbered(number: usize, size: usize) -> Stack {

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use support::{Gobuf, Stack};
 
-use super::rig::{PAINT, painted, poke, words};
+use super::stacks::{PAINT, painted, poke, words};
 use crate::stage::copy::{Move, copystack};
 
 /// Growing and shrinking, each to a higher and to a lower address. No memory is behind them.

@@ -3,7 +3,7 @@
 use support::growable::{Slot, StackMap, findfunc};
 use support::{G, Gobuf, go_growable, growable};
 
-use super::rig::{painted, peek, poke, stack_and_guard, trapped, with_traps, words};
+use super::stacks::{painted, peek, poke, stack_and_guard, trapped, with_traps, words};
 use crate::stage::copy::{Move, adjust_frames};
 
 growable! {

@@ -8,7 +8,7 @@ use support::growable::{STACK_GUARD, STACK_PREEMPT};
 use support::sync::Relaxed;
 use support::{Trace, go_growable, growable};
 
-use super::rig::{dive, in_runtime, intercepting, stack_and_guard, trapped};
+use super::stacks::{dive, in_runtime, intercepting, stack_and_guard, trapped};
 use crate::stage::grow::{AfterNewstack, grown_size, newstack};
 
 pub fn doubles_until_the_frame_fits() {

@@ -15,9 +15,9 @@ mod guessing;
 #[cfg(not(loom))]
 mod preempt;
 #[cfg(not(loom))]
-mod rig;
-#[cfg(not(loom))]
 mod shrink;
+#[cfg(not(loom))]
+mod stacks;
 #[cfg(not(loom))]
 mod systemstack;
 #[cfg(not(loom))]

@@ -1,10 +1,11 @@
 //! 8.6: a growable function of your own, and sysmon's request to it.
 
 use behaviour::growable::{moves, poisoning, run_to_the_end};
+use harness::rig::Rig;
 use support::growable::STACK_PREEMPT;
 use support::sync::Relaxed;
 use support::trace::Event;
-use support::{Config, M, Next, Sched, Source, Tenure, Trace};
+use support::{Config, M, Next, Source, Tenure, Trace};
 
 use crate::stage::STEPS;
 use crate::stage::ackermann::{REPORTED, go_ackermann};
@@ -56,10 +57,7 @@ pub fn ackermann_grows_its_stack() {
 fn an_m(trace: &Trace) -> &'static M {
     let mut config = Config::with_procs(1);
     config.trace = Some(trace.clone());
-    let sched = Box::leak(Box::new(Sched::new(&STEPS, config)));
-    let m = sched.allocm();
-    m.wed(sched.p(0));
-    m
+    Rig::with(&STEPS, config).leak().m_on(0)
 }
 
 pub fn preemptone_poisons_the_guard() {

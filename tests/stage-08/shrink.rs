@@ -8,7 +8,7 @@ use behaviour::growable::{a_million_frames, moves, poisoning, run_to_the_end};
 use support::growable::{STACK_GUARD, STACK_MIN};
 use support::{Parked, Runtime, Trace, go, go_growable, gosched, growable};
 
-use super::rig::{dive, in_runtime, stack_and_guard, trapped, with_traps};
+use super::stacks::{dive, in_runtime, stack_and_guard, trapped, with_traps};
 use crate::stage::STEPS;
 use crate::stage::grow::{move_stack, shrinkstack, usage};
 

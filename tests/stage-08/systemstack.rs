@@ -7,7 +7,7 @@ mod arch;
 use harness::suspect;
 use support::Stack;
 
-use super::rig::{PAINT, painted, words};
+use super::stacks::{PAINT, painted, words};
 use crate::stage::systemstack::systemstack;
 
 /// The first callee-saved register holds this, the second one more, and so on.

@@ -37,7 +37,7 @@
 //! |---|---|
 //! | run goroutines | `run(steps, procs, ..)`, or `runtime(steps)` to set more; preemption is off |
 //! | drive steps by hand, with no threads | [`rig`] |
-//! | compare long run queues by number, or play a thief | [`queues`] |
+//! | compare long run queues by number, or play a thief | [`rig::Gs`], [`rig::Theft`] |
 //! | read events in a demo | `trace(limit)`, in place of `Trace::new`, so that `just trace` sees them too |
 //! | name the likely cause of a crash or hang | [`suspect`] |
 //! | wait for another thread | [`wait_until`], never a fixed sleep |
@@ -78,7 +78,6 @@ mod registry;
 mod suite;
 mod supervisor;
 
-pub mod queues;
 pub mod rig;
 
 #[cfg(not(loom))]

@@ -3,9 +3,8 @@
 //! No model here has a fence, which could stand in for a missing Acquire or Release.
 
 use harness::loom;
-use harness::queues::Theft;
 use harness::race::{Role, duel, race, role};
-use harness::rig::{Rig, ring, start_ring_at};
+use harness::rig::{Rig, Theft, ring, start_ring_at};
 use support::sync::{Cell, Relaxed, Release, witness};
 use support::{G, P};
 

@@ -1,13 +1,19 @@
-//! A rig with several Ps, their queues and the idle list. It is freed, so a model can make many.
+//! A scheduler with no threads, which a check drives by hand.
+//!
+//! Nothing here calls a stage's code, so a fault in one exercise cannot fail another's checks.
+
+mod queues;
+mod theft;
 
 use std::mem;
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
-use support::sync::{RING_SIZE, Relaxed};
-use support::{Config, G, GStatus, M, P, Sched, Steps, Wakeup};
+use support::sync::Relaxed;
+use support::{Config, G, GStatus, Goid, M, P, Sched, Steps, Task, Wakeup};
 
-use super::{g_in, queue_of, walk};
+pub use queues::{Gs, gs, queue_of, ring, start_ring_at, walk};
+pub use theft::{Theft, touch};
 
 /// What [`record_startm`] has been given.
 static STARTED: Mutex<Vec<Wakeup>> = Mutex::new(Vec::new());
@@ -41,6 +47,11 @@ impl Rig {
         Self(Sched::new(steps, config))
     }
 
+    /// Keeps the rig until the process ends.
+    pub fn leak(self) -> &'static Self {
+        Box::leak(Box::new(self))
+    }
+
     /// A new M that holds the P numbered `index`.
     pub fn m_on(&self, index: usize) -> &'static M {
         let m = self.allocm();
@@ -72,15 +83,20 @@ impl Rig {
         self.lock().idle_ps().to_vec()
     }
 
-    /// A runnable G that is on no queue. They are numbered from 1.
+    /// A runnable G that is on no queue. Gs are numbered from 1, in the order that they are made.
     pub fn g(&self) -> &'static G {
         let goid = self.goidgen.fetch_add(1, Relaxed);
         g_in(self.p(0), goid, GStatus::Runnable)
     }
 
+    /// `count` Gs from [`g`](Rig::g).
+    pub fn new_gs(&self, count: u32) -> Vec<&'static G> {
+        (0..count).map(|_| self.g()).collect()
+    }
+
     /// Adds `count` new Gs to `p`'s ring, and returns them.
-    pub fn fill_ring(&self, p: &P, count: usize) -> Vec<&'static G> {
-        let gs: Vec<_> = (0..count).map(|_| self.g()).collect();
+    pub fn fill_ring(&self, p: &P, count: u32) -> Vec<&'static G> {
+        let gs = self.new_gs(count);
         for &g in &gs {
             let tail = p.runq.tail.load(Relaxed);
             p.runq.slot(tail).store(Some(g), Relaxed);
@@ -92,16 +108,22 @@ impl Rig {
     /// Puts a new G in `p`'s `runnext`, and returns it.
     pub fn fill_runnext(&self, p: &P) -> &'static G {
         let g = self.g();
-        p.runq.runnext.store(Some(g), Relaxed);
+        // Not a store: loom cannot always order one against a compare-and-swap.
+        p.runq.runnext.swap(Some(g), Relaxed);
         g
     }
 
-    /// Adds a new G to the global queue, and returns it.
+    /// Adds `count` new Gs to the global queue, and returns them.
+    pub fn fill_global(&self, count: u32) -> Vec<&'static G> {
+        let gs = self.new_gs(count);
+        let all = [self.global(), gs.clone()].concat();
+        self.lock().runq = queue_of(&all);
+        gs
+    }
+
+    /// Adds one new G to the global queue, and returns it.
     pub fn add_global(&self) -> &'static G {
-        let g = self.g();
-        let gs = [self.global(), vec![g]].concat();
-        self.lock().runq = queue_of(&gs);
-        g
+        self.fill_global(1)[0]
     }
 
     /// The global queue, front first.
@@ -118,22 +140,15 @@ impl Deref for Rig {
     }
 }
 
-/// The Gs in `p`'s ring, oldest first.
-pub fn ring(p: &P) -> Vec<&'static G> {
-    let (head, tail) = (p.runq.head.load(Relaxed), p.runq.tail.load(Relaxed));
-    let len = tail.wrapping_sub(head);
-    assert!(
-        len <= RING_SIZE,
-        "{p:?}'s ring is corrupt: its head is {head}, and its tail {tail}"
-    );
-    let slots = (0..len).map(|offset| p.runq.slot(head.wrapping_add(offset)).load(Relaxed));
-    slots
-        .map(|g| g.expect("the ring's tail has moved past a slot that was never filled"))
-        .collect()
+/// An M that holds the first of `procs` Ps. Its runtime is never freed.
+pub fn m_with_p(steps: &'static Steps, procs: usize) -> &'static M {
+    Rig::new(steps, procs).leak().m_on(0)
 }
 
-/// Empties `p`'s ring, and moves both of its ends to `index`.
-pub fn start_ring_at(p: &P, index: u32) {
-    p.runq.head.store(index, Relaxed);
-    p.runq.tail.store(index, Relaxed);
+/// A G numbered `goid`, in the state `status`, on no queue.
+pub fn g_in(p: &P, goid: usize, status: GStatus) -> &'static G {
+    let g = p.malg();
+    g.assign(p, Goid(goid), Task::new(|| {}));
+    g.status.store(status, Relaxed);
+    g
 }
