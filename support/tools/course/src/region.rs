@@ -6,6 +6,7 @@
 //! // END EXERCISE
 //! ```
 
+use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -61,6 +62,13 @@ impl<'a> Marker<'a> {
             [first, second, ..] if is(first, "END") && is(second, "EXERCISE") => Some(Self::End),
             _ => None,
         }
+    }
+}
+
+impl fmt::Display for Region {
+    /// Its opening marker.
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "// BEGIN EXERCISE {} {}", self.exercise, self.name)
     }
 }
 
@@ -121,6 +129,20 @@ impl Source {
         self.regions
             .iter()
             .filter(move |region| region.exercise == exercise)
+    }
+
+    /// This file's version of a region from another file. It goes by exercise and name, since a
+    /// learner may reorder functions. It is an error if there is none, or more than one.
+    pub fn counterpart(&self, other: &Region) -> Result<&Region> {
+        let mut found = self
+            .regions_of(other.exercise)
+            .filter(|region| region.name.eq_ignore_ascii_case(&other.name));
+        let path = self.path.display();
+        match (found.next(), found.next()) {
+            (Some(region), None) => Ok(region),
+            (_, Some(second)) => bail!("{path}:{}: this is a second `{other}`", second.line),
+            (None, None) => bail!("{path} has no `{other}`"),
+        }
     }
 
     /// The lines between a region's markers, [normalized](files::normalize).

@@ -1,7 +1,7 @@
 //! Second right answers: `tests/right/stage-NN/`. They were written from the chapters and starters
 //! alone. `steal.txt` holds exercise regions, which stand in for those of the same names in `steal.rs`.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use crate::region::{Region, Source};
 use crate::{StageId, Tree, Workbook, files};
@@ -24,20 +24,9 @@ fn answered(workbook: &Workbook, stage: StageId, reference: Source) -> Result<So
         name.with_extension("txt").display()
     );
     let answers = Source::parse(path.clone().into(), files::read(&workbook.path(&path))?)?;
-    let answer = |wanted: &Region| {
-        let is_it = |it: &&Region| it.exercise == wanted.exercise && it.name == wanted.name;
-        answers
-            .regions
-            .iter()
-            .find(is_it)
-            .map(|it| answers.body(it))
-    };
     for region in &reference.regions {
-        ensure!(
-            answer(region).is_some(),
-            "{path} has no answer for `{}`",
-            region.name
-        );
+        answers.counterpart(region)?;
     }
+    let answer = |region: &Region| Some(answers.body(answers.counterpart(region).ok()?));
     Source::parse(reference.path.clone(), reference.replace(answer)).context(path)
 }

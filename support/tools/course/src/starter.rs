@@ -9,6 +9,21 @@ use anyhow::{Result, ensure};
 use crate::region::{Region, Source};
 use crate::{StageId, Tree, Workbook, files};
 
+/// The file in each of the learner's crates that has the digest of every file as it was generated.
+pub const RECORD: &str = ".generated";
+
+/// The digests in a stage's [`RECORD`], by their files' paths from the root.
+pub fn digests(workbook: &Workbook, stage: StageId) -> Result<BTreeMap<PathBuf, String>> {
+    let folder = Tree::Learner.folder(stage);
+    let record = files::read_if_present(&workbook.path(folder.join(RECORD)))?;
+    let record = files::normalize(&String::from_utf8_lossy(&record.unwrap_or_default()));
+    let lines = record.lines().filter(|line| !line.starts_with('#'));
+    let pairs = lines.filter_map(|line| line.split_once(' '));
+    Ok(pairs
+        .map(|(digest, name)| (folder.join(name), digest.into()))
+        .collect())
+}
+
 /// The untouched Rust and other source files of a stage's crate, by their paths from the root.
 pub fn files(workbook: &Workbook, stage: StageId) -> Result<BTreeMap<PathBuf, String>> {
     let (from, to) = (Tree::Reference.folder(stage), Tree::Learner.folder(stage));
@@ -46,7 +61,9 @@ pub fn placeholder(reference: &Source, region: &Region) -> String {
     let is_code = |line: &&str| !line.is_empty() && !line.starts_with("//");
     let first = body.lines().map(str::trim).find(is_code);
     let name = match first {
-        Some(line) if line.contains("naked_asm!") => "todo_assembly",
+        Some(line) if line.contains("naked_asm!") || line.contains("todo_assembly!") => {
+            "todo_assembly"
+        }
         _ => "todo_exercise",
     };
     format!(

@@ -64,6 +64,11 @@ impl Workbook {
         Ok(Self { root: root.into() })
     }
 
+    /// The workbook whose top folder is `root`, though parts of it may be missing.
+    pub fn at(root: &Path) -> Self {
+        Self { root: root.into() }
+    }
+
     /// Its top folder.
     pub fn root(&self) -> &Path {
         &self.root

@@ -13,7 +13,6 @@ use course::{Course, StageId, Tree, Workbook, files, starter};
 
 use crate::cargo_toml;
 
-const RECORD: &str = ".generated";
 const RECORD_HEADER: &str = "# Format 1. The digest of each file as it was generated.\n";
 
 /// A file that is not as it would be generated.
@@ -103,9 +102,9 @@ fn stage_changes(workbook: &Workbook, stage: StageId) -> Result<Vec<Change>> {
         cargo_toml::starter(workbook, stage)?,
     );
     let new_record = record(&folder, &wanted)?;
-    let record_path = folder.join(RECORD);
+    let record_path = folder.join(starter::RECORD);
     let old_record = read(workbook, &record_path)?.unwrap_or_default();
-    let recorded = parse_record(&folder, &old_record);
+    let recorded = starter::digests(workbook, stage)?;
 
     let present = workbook.source_paths(Tree::Learner, stage)?;
     let paths: BTreeSet<_> = wanted
@@ -151,12 +150,4 @@ fn record(folder: &Path, generated: &BTreeMap<PathBuf, String>) -> Result<String
         );
     }
     Ok(record)
-}
-
-fn parse_record(folder: &Path, record: &str) -> BTreeMap<PathBuf, String> {
-    let lines = record.lines().filter(|line| !line.starts_with('#'));
-    let pairs = lines.filter_map(|line| line.split_once(' '));
-    pairs
-        .map(|(digest, name)| (folder.join(name), digest.into()))
-        .collect()
 }

@@ -67,6 +67,17 @@ impl History {
         record.missed_last_time = !right;
     }
 
+    /// Takes in another copy's history. Of two records of one question, the longer is kept, so
+    /// doing this twice changes nothing.
+    pub fn merge(&mut self, other: Self) {
+        for (key, record) in other.answers {
+            if record.times > self.times(&key) {
+                self.answers.insert(key, record);
+            }
+        }
+        self.open_bug = self.open_bug.take().or(other.open_bug);
+    }
+
     /// How often it has been answered.
     pub fn times(&self, key: &str) -> u32 {
         self.answers.get(key).map_or(0, |it| it.times)

@@ -35,18 +35,13 @@ pub fn pairs(workbook: &Workbook, id: ExerciseId) -> Result<Vec<Pair>> {
 }
 
 impl Pair {
-    /// The learner's file, if it still has as many regions for the exercise as the reference.
+    /// The learner's file, if it still has each of the exercise's regions exactly once.
     pub fn learner(&self, workbook: &Workbook, id: ExerciseId) -> Result<Source> {
-        let attempt = || {
+        let attempt = || -> Result<Source> {
             let source = workbook.source(self.path.clone())?;
-            let found = source.regions_of(id).count();
-            let wanted = self.reference.regions_of(id).count();
-            ensure!(
-                found == wanted,
-                "{} should have {} that start with `// BEGIN EXERCISE {id}`, and has {found}",
-                self.path.display(),
-                term::count(wanted, "region")
-            );
+            for region in self.reference.regions_of(id) {
+                source.counterpart(region)?;
+            }
             Ok(source)
         };
         attempt().with_context(|| {
@@ -65,12 +60,11 @@ pub fn rewritten(
     body: impl Fn(&Source, &Region) -> String,
 ) -> Result<Vec<(PathBuf, String)>> {
     let rewrite = |pair: Pair| {
-        let reference = &pair.reference;
-        let mut bodies = reference
-            .regions_of(id)
-            .map(|region| body(reference, region));
         let learner = pair.learner(workbook, id)?;
-        let text = learner.replace(|region| (region.exercise == id).then(|| bodies.next())?);
+        let text = learner.replace(|own| {
+            let region = pair.reference.counterpart(own).ok()?;
+            (region.exercise == id).then(|| body(&pair.reference, region))
+        });
         Ok((learner.path, text))
     };
     pairs(workbook, id)?.into_iter().map(rewrite).collect()
@@ -94,6 +88,16 @@ pub fn unwritten_place(workbook: &Workbook, id: ExerciseId) -> Option<String> {
             .find(|region| source.is_unwritten(region))?;
         Some(format!("{}:{}", source.path.display(), region.line + 1))
     })
+}
+
+/// Whether the answer that `skip` left is still there: `mark` is its [`answer_digest`], or the
+/// reference's answer has only been reordered or spaced another way.
+pub fn is_as_skipped(workbook: &Workbook, id: ExerciseId, mark: &str) -> bool {
+    let is_unchanged = |(path, text): &(PathBuf, String)| {
+        files::read(&workbook.path(path)).is_ok_and(|now| files::same_words(&now, text))
+    };
+    mark == answer_digest(workbook, id)
+        || rewritten(workbook, id, Source::body).is_ok_and(|all| all.iter().all(is_unchanged))
 }
 
 /// A digest of what stands in an exercise's own regions.

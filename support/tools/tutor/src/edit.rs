@@ -10,56 +10,68 @@ use course::files;
 use crate::progress::Lock;
 use crate::{Tutor, term};
 
-/// New contents for a file, named from the root, or `None` to remove it.
-pub struct Edit {
-    pub path: PathBuf,
-    pub text: Option<String>,
+/// What to do to a file.
+pub enum Change {
+    Write(String),
+    /// Make it a copy of the file at this full path.
+    Copy(PathBuf),
+    Remove,
 }
 
-impl From<(PathBuf, String)> for Edit {
-    fn from((path, text): (PathBuf, String)) -> Self {
-        Self {
-            path,
-            text: Some(text),
-        }
+impl From<String> for Change {
+    fn from(text: String) -> Self {
+        Self::Write(text)
     }
 }
 
-/// Makes the edits that change anything. No file is touched until every one has a backup, and the
-/// backup's name, which ends in `label`, has been printed.
+impl Change {
+    /// Whether it would change a file that holds `old`.
+    fn alters(&self, old: Option<&[u8]>) -> Result<bool> {
+        let text = old.and_then(|old| str::from_utf8(old).ok());
+        Ok(match self {
+            Self::Write(new) => text.map(files::normalize) != Some(files::normalize(new)),
+            Self::Copy(from) => files::read_if_present(from)?.as_deref() != old,
+            Self::Remove => old.is_some(),
+        })
+    }
+}
+
+/// Changes files, named from the root, and returns how many it had to. None is touched until every
+/// one has a backup, and the backup's name, which ends in `label`, has been printed.
 pub fn apply(
     tutor: &Tutor,
     _lock: &Lock,
     label: &str,
-    edits: impl IntoIterator<Item = impl Into<Edit>>,
-) -> Result<()> {
+    edits: impl IntoIterator<Item = (PathBuf, impl Into<Change>)>,
+) -> Result<usize> {
     let backup = next_backup(tutor, label)?;
     let mut changes = Vec::new();
-    for edit in edits.into_iter().map(Into::<Edit>::into) {
-        let old = files::read_if_present(&tutor.workbook.path(&edit.path))?;
-        let old_text = old
-            .as_deref()
-            .map(|old| files::normalize(&String::from_utf8_lossy(old)));
-        if old_text != edit.text.as_deref().map(files::normalize) {
-            if let Some(old) = old {
-                files::write(&backup.join(&edit.path), old).context("nothing was changed")?;
+    for (path, change) in edits {
+        let (full, change): (_, Change) = (tutor.workbook.path(&path), change.into());
+        let old = files::read_if_present(&full)?;
+        if change.alters(old.as_deref())? {
+            if old.is_some() {
+                files::copy(&full, &backup.join(&path)).context("nothing was changed")?;
             }
-            changes.push(edit);
+            changes.push((path, change));
         }
     }
     if backup.exists() {
         let name = term::short_path(&tutor.workbook, &backup);
         println!("Your files as they were are saved in {}", name.display());
     }
-    for Edit { path, text } in changes {
-        let full = tutor.workbook.path(&path);
-        match text {
-            Some(text) => files::write(&full, text)?,
-            None => fs::remove_file(&full).with_context(|| format!("cannot remove {path:?}"))?,
+    for (path, change) in &changes {
+        let full = tutor.workbook.path(path);
+        match change {
+            Change::Write(text) => files::write(&full, text)?,
+            Change::Copy(from) => files::copy(from, &full)?,
+            Change::Remove => {
+                fs::remove_file(&full).with_context(|| format!("cannot remove {path:?}"))?;
+            }
         }
         println!("  changed {}", path.display());
     }
-    Ok(())
+    Ok(changes.len())
 }
 
 /// Backups are numbered, so they sort by age and none replaces another.

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
+use std::path::Path;
 
 use anstream::eprintln;
 use anyhow::{Context, Result, ensure};
@@ -13,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Tutor, answers, term};
 
-const FILE: &str = "progress.json";
+pub const FILE: &str = "progress.json";
 const FORMAT: u32 = 1;
 
 /// The right to change the learner's files and state. The system releases it when the process
@@ -88,19 +89,20 @@ impl Standing {
 impl Progress {
     /// Reads the file. A damaged one is reported and taken as empty: no command depends on it.
     pub fn load(tutor: &Tutor) -> Self {
-        Self::read(tutor).unwrap_or_else(|error| {
+        Self::read(&tutor.state_path(FILE)).unwrap_or_else(|error| {
             term::warn(&format!("{error:#}"));
             Self::default()
         })
     }
 
-    fn read(tutor: &Tutor) -> Result<Self> {
-        let path = tutor.state_path(FILE);
-        let Some(bytes) = files::read_if_present(&path)? else {
+    /// Reads a file of progress, which need not exist.
+    pub fn read(path: &Path) -> Result<Self> {
+        let Some(bytes) = files::read_if_present(path)? else {
             return Ok(Self::default());
         };
         let parse = || {
-            let json: serde_json::Value = serde_json::from_slice(&bytes)?;
+            let json: serde_json::Value =
+                serde_json::from_str(&files::normalize(str::from_utf8(&bytes)?))?;
             let format = &json["format"];
             ensure!(
                 *format == FORMAT,
@@ -119,7 +121,7 @@ impl Progress {
     /// Changes the file under a lock that is already held. A damaged file is left as it is.
     pub fn update_locked(tutor: &Tutor, _lock: &Lock, change: impl FnOnce(&mut Self)) {
         let attempt = || {
-            let mut progress = Self::read(tutor)?;
+            let mut progress = Self::read(&tutor.state_path(FILE))?;
             change(&mut progress);
             progress.format = FORMAT;
             files::write(
@@ -151,7 +153,8 @@ impl Progress {
         let Some(record) = self.exercises.get(&id) else {
             return Ok(Standing::Unchecked);
         };
-        if record.skipped == Some(answers::answer_digest(&tutor.workbook, id)) {
+        let mark = record.skipped.as_ref();
+        if mark.is_some_and(|mark| answers::is_as_skipped(&tutor.workbook, id, mark)) {
             return Ok(Standing::Skipped);
         }
         let code = answers::code_digest(&tutor.workbook, id)?;

@@ -7,7 +7,7 @@ use anstream::println;
 use anyhow::Result;
 use course::{ExerciseId, StageId, Tree, files, starter};
 
-use crate::edit::{self, Edit};
+use crate::edit::{self, Change};
 use crate::progress::{Lock, Progress};
 use crate::{Tutor, answers};
 
@@ -43,8 +43,14 @@ fn reset_stage(tutor: &Tutor, stage: StageId) -> Result<()> {
     // A module that the learner added could clash with the starter's. Their notes cannot.
     let mut added = tutor.workbook.source_paths(Tree::Learner, stage)?;
     added.retain(|path| files::is_rust(path) && !starter.contains_key(path));
-    let removals = added.into_iter().map(|path| Edit { path, text: None });
-    let edits = removals.chain(starter.into_iter().map(Edit::from));
+    // A folder that they linked in belongs to something else.
+    let src = Tree::Learner.folder(stage).join("src");
+    added.retain(|path| {
+        let mut folders = path.ancestors().skip(1).take_while(|&it| it != src);
+        !folders.any(|folder| tutor.workbook.path(folder).is_symlink())
+    });
+    let removals = added.into_iter().map(|path| (path, Change::Remove));
+    let edits = removals.chain(starter.into_iter().map(|(path, text)| (path, text.into())));
     edit::apply(tutor, &lock, &format!("reset-{stage}"), edits)?;
     Progress::update_locked(tutor, &lock, |progress| {
         progress.exercises.retain(|id, _| id.stage() != stage)

@@ -29,9 +29,9 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
         let learner = learner
             .inspect_err(|error| term::warn(&format!("{error:#}")))
             .ok();
-        for (index, region) in pair.reference.regions_of(id).enumerate() {
+        for region in pair.reference.regions_of(id) {
             if let Some(learner) = &learner
-                && let Some(own) = learner.regions_of(id).nth(index)
+                && let Ok(own) = learner.counterpart(region)
                 && !learner.is_unwritten(own)
             {
                 print_region("Your", learner, own);

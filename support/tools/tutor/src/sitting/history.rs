@@ -9,7 +9,7 @@ use practice::history::History;
 use crate::progress::Lock;
 use crate::{Tutor, term};
 
-const FILE: &str = "practice.json";
+pub const FILE: &str = "practice.json";
 
 /// The history so far. Practice goes on without it, after a warning, if it cannot be had.
 pub fn load(tutor: &Tutor) -> History {

@@ -5,6 +5,7 @@
 #[cfg(target_os = "linux")]
 mod checking;
 mod guidance;
+mod importing;
 mod practising;
 mod releases;
 mod safety;

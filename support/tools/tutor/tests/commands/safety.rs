@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 
@@ -57,6 +57,50 @@ fn skip_and_reset_of_one_exercise_leave_the_others() {
     book.tutor("").says("skipped 1.2");
     book.tutor("reset 1.2").exits(0);
     assert_eq!(book.read(SUMS), before);
+}
+
+#[test]
+fn regions_are_matched_by_name_wherever_they_stand() {
+    let book = Sandbox::new();
+    let region = |name, body| format!("// BEGIN EXERCISE 1.1 {name}\n{body}\n// END EXERCISE\n");
+    let (back, front) = (region("back", "b()"), region("front", "f()"));
+    book.write(SUMS_REFERENCE, back.clone() + &front);
+    book.write(SUMS, region("front", "own()") + &region("back", "other()"));
+    book.tutor("solution 1.1")
+        .says(&format!("Your front {SUMS}:2 own() The reference's front"));
+    book.tutor("skip 1.1").exits(0);
+    assert_eq!(book.read(SUMS), front.clone() + &back);
+    book.write(SUMS, format!("{back}\n{front}").replace("b()", "\tb()\n"));
+    book.tutor("").says("skipped 1.1");
+
+    book.write(SUMS, front.clone() + &front);
+    book.tutor("skip 1.1")
+        .exits(2)
+        .says("has no `// BEGIN EXERCISE 1.1 back`");
+    book.write(SUMS, back + &front + &front);
+    book.tutor("reset 1.1")
+        .exits(2)
+        .says(":7: this is a second");
+}
+
+#[test]
+fn a_rewritten_file_and_its_backup_keep_its_mode() {
+    let book = Sandbox::new();
+    fs::set_permissions(book.root.join(SUMS), PermissionsExt::from_mode(0o700)).unwrap();
+    book.tutor("skip 1.1").exits(0);
+    for file in [SUMS, &backup("001-skip-1.1", SUMS)] {
+        assert_eq!(book.root.join(file).metadata().unwrap().mode(), 0o100700);
+    }
+}
+
+#[test]
+fn reset_removes_nothing_from_a_linked_folder() {
+    let book = Sandbox::new();
+    book.write("../shared/mod.rs", "// mine");
+    let link = book.root.join("stages/stage-01/src/shared");
+    symlink(book.root.join("../shared"), link).unwrap();
+    book.tutor("reset 1").exits(0);
+    assert_eq!(book.read("../shared/mod.rs"), "// mine");
 }
 
 #[test]
