@@ -9,12 +9,15 @@ use crate::stage::status::casgstatus;
 
 /// Stage 01, except that `go` never looks in the pool.
 pub const WITHOUT_A_POOL: Steps = Steps {
-    newproc: |m, task| {
-        let g = m.p().malg();
-        casgstatus(g, Idle, Dead);
-        g.assign(m.p(), next_goid(m.p()), task);
-        casgstatus(g, Dead, Runnable);
-        (m.steps.ready)(m, g, Place::Next);
+    entries: support::Entries {
+        newproc: |m, task| {
+            let g = m.p().malg();
+            casgstatus(g, Idle, Dead);
+            g.assign(m.p(), next_goid(m.p()), task);
+            casgstatus(g, Dead, Runnable);
+            (m.steps.ready)(m, g, Place::Next);
+        },
+        ..STEPS.entries
     },
     ..STEPS
 };

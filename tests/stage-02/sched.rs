@@ -18,7 +18,10 @@ static LOG: Log = Log::new();
 
 /// Carries on after main returns, so that other goroutines run although main cannot wait yet.
 const DRAINING: Steps = Steps {
-    main_returned: |_| {},
+    entries: support::Entries {
+        abandon: None,
+        ..STEPS.entries
+    },
     ..STEPS
 };
 

@@ -24,17 +24,17 @@ const COUNTED_ALREADY: &str =
 /// the clock, and this clock takes the lock.
 fn rig_that_needs_the_lock_free() -> Rig {
     static SCHED: OnceLock<&Sched> = OnceLock::new();
-    const LOCKING: Steps = Steps {
-        nanotime: || {
-            drop(SCHED.get().map(|sched| sched.lock()));
-            Nanos(0)
-        },
+    const SPIED_ON_ARRIVAL: Steps = Steps {
         schedule: |m| ARRIVED.set((m.p(), m.is_spinning())).expect("one thread"),
         ..STEPS
     };
     let mut config = Config::with_procs(2);
     config.trace = Some(Trace::new(1));
-    let rig = Rig::with(&LOCKING, config);
+    config.clock = || {
+        drop(SCHED.get().map(|sched| sched.lock()));
+        Nanos(0)
+    };
+    let rig = Rig::with(&SPIED_ON_ARRIVAL, config);
     SCHED.get_or_init(|| rig.p(0).sched);
     suspect(
         "startm still holds the lock when it wakes or makes an M. A guard made in the head of a \

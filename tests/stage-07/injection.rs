@@ -9,7 +9,7 @@ use std::{array, mem};
 use harness::{allow_seconds, runtime, skip, suspect};
 use libc::{REG_RIP, REG_RSP, ucontext_t};
 use support::os::inject::{RED_ZONE, async_preempt, stack_needed};
-use support::{Chan, Injection, Nanos, Stack, Steps, getg, go, gosched, preemptible, stats};
+use support::{Chan, Injection, Nanos, Stack, getg, go, gosched, preemptible, stats};
 
 use super::scene::Scene;
 use crate::stage::STEPS;
@@ -92,16 +92,13 @@ pub fn declines_without_room_on_the_goroutines_stack() {
 /// Runs `main` on one P with a short slice, by a clock that moves only when [`tick`] is called.
 /// So a goroutine that is merely waiting for a core does not use up its slice.
 fn run_with_injection<T: Send + 'static>(main: impl FnOnce() -> T + Send + 'static) -> T {
-    const ON_A_FAKE_CLOCK: Steps = Steps {
-        nanotime: || Nanos(CLOCK.load(SeqCst)),
-        ..STEPS
-    };
     if !is_x86_feature_detected!("xsave") {
         skip("this processor has no xsave");
     }
     allow_seconds(30);
     suspect("inject_call does not make the goroutine call async_preempt and come back");
-    let runtime = runtime(&ON_A_FAKE_CLOCK).preempt(true);
+    let runtime = runtime(&STEPS).preempt(true);
+    let runtime = runtime.configure(|config| config.clock = || Nanos(CLOCK.load(SeqCst)));
     // SAFETY: no goroutine here uses a thread-local.
     unsafe { runtime.time_slice(Duration::from_micros(50)).run(main) }
 }

@@ -49,7 +49,10 @@ fn intercept(m: &M, g: &'static G) -> Option<Next> {
 /// A runtime whose growable goroutines run only as far as their first trap.
 pub fn intercepting() -> Runtime {
     poisoning(&Steps {
-        trap: intercept,
+        entries: support::Entries {
+            trap: intercept,
+            ..STEPS.entries
+        },
         ..STEPS
     })
 }

@@ -15,7 +15,6 @@ pub static CLOCK_READS: AtomicUsize = AtomicUsize::new(0);
 pub static USEFUL_STARTS: AtomicUsize = AtomicUsize::new(0);
 
 static STEPS: Steps = Steps {
-    nanotime,
     startm,
     ..stage::STEPS
 };
@@ -42,7 +41,9 @@ pub struct Rig {
 
 impl Rig {
     pub fn new(procs: usize) -> Self {
-        let sched = rig::Rig::new(&STEPS, procs);
+        let mut config = support::Config::with_procs(procs);
+        config.clock = nanotime;
+        let sched = rig::Rig::with(&STEPS, config);
         let (m, p) = (sched.m_on(0), sched.p(0));
         Self { sched, m, p }
     }

@@ -26,7 +26,10 @@ fn holding(address: usize) -> Option<StackKind> {
 pub fn each_kind_of_code_has_its_stack() {
     static IN_HANDLER: Mutex<Option<usize>> = Mutex::new(None);
     static SIGNALLED: Steps = Steps {
-        sigurg: |_, _| *IN_HANDLER.lock().unwrap() = Some(address_of_a_local()),
+        entries: support::Entries {
+            sigurg: Some(|_, _| *IN_HANDLER.lock().unwrap() = Some(address_of_a_local())),
+            ..previous::STEPS.entries
+        },
         ..previous::STEPS
     };
     run(&SIGNALLED, 1, || {

@@ -13,13 +13,8 @@ use crate::stage::context::switch;
 use crate::stage::{STEPS, previous};
 
 const LIFE: Steps = Steps {
-    newproc: STEPS.newproc,
     ready: STEPS.ready,
-    gosched: STEPS.gosched,
-    goyield: STEPS.goyield,
-    gopark: STEPS.gopark,
-    goready: STEPS.goready,
-    goexit: STEPS.goexit,
+    entries: STEPS.entries,
     ..previous::STEPS
 };
 

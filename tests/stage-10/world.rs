@@ -19,11 +19,14 @@ static TIMERS_ADDED: AtomicUsize = AtomicUsize::new(0);
 
 static SPIED: Steps = Steps {
     startm: record_startm,
-    addtimer: |m, entry| {
-        // The real one seldom needs the lock, and a caller that still holds it must always hang.
-        drop(m.sched.lock());
-        TIMERS_ADDED.fetch_add(1, SeqCst);
-        (STEPS.addtimer)(m, entry);
+    entries: support::Entries {
+        addtimer: |m, entry| {
+            // The real one seldom needs the lock, and a caller that still holds it must always hang.
+            drop(m.sched.lock());
+            TIMERS_ADDED.fetch_add(1, SeqCst);
+            (STEPS.addtimer)(m, entry);
+        },
+        ..STEPS.entries
     },
     ..STEPS
 };

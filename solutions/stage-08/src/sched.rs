@@ -18,11 +18,14 @@ use crate::tenure::{Slice, regain};
 
 /// This stage's steps.
 pub const STEPS: Steps = Steps {
-    attend,
+    on_runtime_entry,
     preemptone,
-    newproc_growable,
-    trap,
-    systemstack: Some(systemstack),
+    entries: support::Entries {
+        newproc_growable,
+        trap,
+        systemstack: Some(systemstack),
+        ..previous::STEPS.entries
+    },
     ..previous::STEPS
 };
 
@@ -39,11 +42,11 @@ pub fn preemptone(m: &M) {
 
 /// As before, except that Rust called from a growable goroutine cannot yield. Its next prologue
 /// will.
-pub fn attend(rt: &mut InRuntime) {
+pub fn on_runtime_entry(rt: &mut InRuntime) {
     if rt.g().growable.get() {
         regain_for(rt.m(), rt.g());
     } else {
-        (previous::STEPS.attend)(rt);
+        (previous::STEPS.on_runtime_entry)(rt);
     }
 }
 

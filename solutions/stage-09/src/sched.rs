@@ -20,9 +20,12 @@ pub const STEPS: Steps = Steps {
     find_runnable,
     handoffp,
     sysmon_duties,
-    addtimer,
-    netpollblock,
-    netpollunblock,
+    entries: support::Entries {
+        addtimer,
+        netpollblock,
+        netpollunblock,
+        ..previous::STEPS.entries
+    },
     ..previous::STEPS
 };
 

@@ -12,11 +12,14 @@ use crate::status::casgstatus;
 /// one and keep the rest.
 pub const STEPS: Steps = Steps {
     boot,
-    newproc,
     ready,
     find_runnable,
     execute,
     schedule,
+    entries: support::Entries {
+        newproc,
+        ..Steps::NONE.entries
+    },
     ..Steps::NONE
 };
 

@@ -4,7 +4,7 @@
 //! runs on g0, once the goroutine's context is saved, and does the work.
 
 use support::GStatus::{Dead, Runnable, Running, Waiting};
-use support::{Commit, G, InRuntime, M, Next, Place, Sched, Steps};
+use support::{Commit, G, InRuntime, M, Next, Place, Steps};
 
 use crate::context::{ensure_stack, mcall, switch};
 use crate::pause::{park_m, yield_to};
@@ -14,16 +14,18 @@ use crate::status::casgstatus;
 
 /// This stage's steps.
 pub const STEPS: Steps = Steps {
-    // Goroutines can now wait for each other, so the program ends with the main one, as in Go.
-    main_returned: Sched::finish,
     execute,
     schedule,
-    gosched: |rt| mcall(rt, |m, g| yield_to(m, g, Place::Global)),
-    goyield: |rt| mcall(rt, |m, g| yield_to(m, g, Place::Local)),
-    gopark,
-    goready,
-    goexit: |rt| mcall(rt, goexit0),
-    abandon: |rt| mcall(rt, |_, _| None),
+    entries: support::Entries {
+        gosched: |rt| mcall(rt, |m, g| yield_to(m, g, Place::Global)),
+        goyield: |rt| mcall(rt, |m, g| yield_to(m, g, Place::Local)),
+        gopark,
+        goready,
+        goexit: |rt| mcall(rt, goexit0),
+        // A goroutine can now be left unfinished, so the program ends with the main one, as in Go.
+        abandon: Some(|rt| mcall(rt, |_, _| None)),
+        ..previous::STEPS.entries
+    },
     ..previous::STEPS
 };
 

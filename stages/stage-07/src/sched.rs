@@ -25,9 +25,12 @@ pub const STEPS: Steps = Steps {
     schedule,
     entersyscall,
     exitsyscall,
-    attend,
+    on_runtime_entry,
     preemptone,
-    sigurg,
+    entries: support::Entries {
+        sigurg: Some(sigurg),
+        ..previous::STEPS.entries
+    },
     ..previous::STEPS
 };
 
@@ -56,7 +59,7 @@ fn schedule(m: &M) {
 }
 
 /// A goroutine has entered the runtime and found that its tenure is not `Held`.
-fn attend(rt: &mut InRuntime) {
+fn on_runtime_entry(rt: &mut InRuntime) {
     if regain(rt.m()) == Slice::Ended {
         (rt.m().steps.gosched)(rt);
     }

@@ -18,18 +18,19 @@
 
 use support::GStatus::{Dead, Runnable, Running, Waiting};
 use support::sync::Relaxed;
-use support::{Commit, G, InRuntime, M, Nanos, Next, P, Place, Sched, Steps, Task};
+use support::{Commit, G, InRuntime, M, Nanos, Next, P, Place, Steps, Task};
 
 use crate::boot::{rt0_go, schedtrace};
 use crate::context::{ensure_stack, mcall, switch};
 use crate::deadlock::checkdead;
 use crate::global::{enqueue, next_in_line};
-use crate::idle::{go_idle, startm, stopm};
+use crate::idle::{go_idle, stopm};
 use crate::locked::{lock_os_thread, must_stay, switch_out_locked, unlock_os_thread};
 use crate::netpoll::{backstop, poll_now, wait_in_poller};
 use crate::pause::park_m;
 use crate::pool::gfput;
 use crate::preempt::renew_slice;
+use crate::previous;
 use crate::runq::runqget;
 use crate::spawn::newproc1;
 use crate::spinning::{resetspinning, try_spin, wakep};
@@ -38,49 +39,29 @@ use crate::steal::steal_work;
 use crate::tied::startlockedm;
 use crate::timers::{run_timers, steal_timers};
 use crate::world::{gcstopm, preemptall, set_procs};
-use crate::{lazy, polldesc, previous, systemstack};
 
-/// How the public API, sysmon and the signal handler reach the scheduler. The functions below never
-/// go through this table: they call each other, and the nine stages' mechanisms, directly.
+/// How the API, sysmon and the earlier stages' mechanisms reach this file. The functions below call
+/// each other directly, so that the compiler can inline them.
 pub const STEPS: Steps = Steps {
-    // The program's beginning and end.
     boot: rt0_go,
-    main_returned: Sched::finish,
-    abandon: |rt| mcall(rt, |_, _| None),
-    // A goroutine's life.
-    newproc,
     ready,
-    gosched: |rt| mcall(rt, |m, g| yield_to(m, g, Place::Global)),
-    goyield: |rt| mcall(rt, |m, g| yield_to(m, g, Place::Local)),
-    gopark,
-    goready,
-    goexit,
-    // A thread's life.
     find_runnable,
     execute,
     schedule,
-    startm,
-    lock_os_thread,
-    unlock_os_thread,
-    // A P changes hands.
-    entersyscall: lazy::entersyscall,
-    exitsyscall: lazy::exitsyscall,
-    handoffp: previous::sched::handoffp,
-    set_procs,
-    // Preemption.
-    attend: previous::STEPS.attend,
-    preemptone: previous::STEPS.preemptone,
-    sigurg: previous::STEPS.sigurg,
     sysmon_duties,
-    // Stacks that grow.
-    newproc_growable: previous::STEPS.newproc_growable,
-    trap: previous::STEPS.trap,
-    systemstack: Some(systemstack::systemstack),
-    // Time and the network.
-    nanotime: Nanos::now,
-    addtimer: previous::sched::addtimer,
-    netpollblock: polldesc::netpollblock,
-    netpollunblock: polldesc::netpollunblock,
+    entries: support::Entries {
+        newproc,
+        gosched: |rt| mcall(rt, |m, g| yield_to(m, g, Place::Global)),
+        goyield: |rt| mcall(rt, |m, g| yield_to(m, g, Place::Local)),
+        gopark,
+        goready,
+        goexit,
+        lock_os_thread,
+        unlock_os_thread,
+        set_procs,
+        ..previous::STEPS.entries
+    },
+    ..previous::STEPS
 };
 
 // A goroutine's life.

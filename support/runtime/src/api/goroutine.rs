@@ -110,7 +110,7 @@ fn exit_syscall() {
 #[track_caller]
 pub unsafe fn preemptible<R>(work: impl FnOnce() -> R) -> R {
     #[cfg(target_arch = "x86_64")]
-    if crate::os::inject::prepare() {
+    if crate::os::inject::prepare(give_way) {
         use crate::Injection;
         use crate::sync::{Relaxed, light_fence};
 
@@ -130,6 +130,14 @@ pub unsafe fn preemptible<R>(work: impl FnOnce() -> R) -> R {
         return result;
     }
     work()
+}
+
+/// What a signal makes a goroutine call, from inside [`preemptible`].
+#[cfg(target_arch = "x86_64")]
+extern "C" fn give_way() {
+    // Entering the runtime is all that it takes: that is where a goroutine is asked to yield.
+    let g = InRuntime::enter().g();
+    (g.injection).store(crate::Injection::Armed, crate::sync::Relaxed);
 }
 
 /// Ties the calling goroutine to its thread, and keeps other goroutines off that thread.

@@ -3,12 +3,11 @@
 use std::marker::PhantomData;
 use std::mem::{self, ManuallyDrop};
 use std::panic::{self, AssertUnwindSafe};
-use std::ptr::{self, NonNull};
 
 use crate::lifecycle::threads::Ending;
-use crate::sync::{Acquire, Relaxed, Release, light_fence};
+use crate::sync::{Acquire, Relaxed, Release, Word, light_fence};
 use crate::trace::Event;
-use crate::{G, M, Mode, Tenure, WaitReason, os};
+use crate::{Commit, G, M, Mode, Tenure, WaitReason, os};
 
 const STARTED_TWICE: &str = "this G has no task to run. If it was started twice, its context was \
                              not saved in g.sched when it switched out, or was overwritten";
@@ -16,7 +15,8 @@ const STARTED_TWICE: &str = "this G has no task to run. If it was started twice,
 /// The M of the calling thread, if it is one of a runtime's. Ask again after every switch.
 #[inline]
 pub fn getm() -> Option<&'static M> {
-    os::current_m()
+    // SAFETY: `run_thread` alone sets the variable, to a word made from this same type.
+    unsafe { Option::from_word(os::tls::get()) }
 }
 
 /// The goroutine that the calling thread is running, if any.
@@ -53,7 +53,7 @@ impl InRuntime {
         let m = getm().filter(|m| m.mode.load(Relaxed) == Mode::User)?;
         let mut rt = Self::on(m);
         if m.enter_runtime() != Tenure::Held {
-            rt = rt.attend();
+            rt = rt.settle_tenure();
         }
         Some(rt)
     }
@@ -141,14 +141,16 @@ impl InRuntime {
     }
 
     pub(crate) fn abandon_if_over(&mut self) {
-        if self.m().tenure.load(Relaxed) == Tenure::Over {
-            (self.m().steps.abandon)(self);
+        if self.m().tenure.load(Relaxed) == Tenure::Over
+            && let Some(abandon) = self.m().steps.abandon
+        {
+            abandon(self);
         }
     }
 
     #[cold]
-    fn attend(mut self) -> Self {
-        (self.m().steps.attend)(&mut self);
+    fn settle_tenure(mut self) -> Self {
+        (self.m().steps.on_runtime_entry)(&mut self);
         self.abandon_if_over();
         self
     }
@@ -212,33 +214,5 @@ pub(crate) fn not_a_goroutine() -> ! {
         None => panic!("this call works only in a goroutine, inside Runtime::run"),
         Some(Mode::Syscall) => panic!("the closure given to `syscall` cannot call the runtime"),
         Some(_) => panic!("the runtime was called from inside itself"),
-    }
-}
-
-/// The last thing that a parking goroutine asks for: Go's `unlockf`.
-pub struct Commit {
-    closure: NonNull<()>,
-    call: unsafe fn(NonNull<()>, &M, &'static G) -> bool,
-}
-
-impl Commit {
-    /// # Safety
-    /// `closure` stays in place until [`run`](Commit::run), and is not used or dropped otherwise.
-    #[inline]
-    pub unsafe fn new<F: FnOnce(&M, &'static G) -> bool>(closure: &mut ManuallyDrop<F>) -> Self {
-        Self {
-            closure: NonNull::from(closure).cast(),
-            // The closure moves to g0's stack first: the moment that it lets anyone find the G,
-            // another thread may resume the G and overwrite the frame that it came from.
-            // SAFETY: the caller's promise.
-            call: |closure, m, g| unsafe { ptr::read(closure.cast::<F>().as_ptr())(m, g) },
-        }
-    }
-
-    /// Runs it. After `true`, `g` belongs to whoever wakes it. After `false`, it is still ours.
-    #[inline]
-    pub fn run(self, m: &M, g: &'static G) -> bool {
-        // SAFETY: `new`'s caller keeps the closure in place, and taking `self` makes this its only use.
-        unsafe { (self.call)(self.closure, m, g) }
     }
 }

@@ -18,6 +18,8 @@ pub mod poll;
 pub mod timer;
 
 pub(crate) mod allgs;
+pub(crate) mod commit;
+pub(crate) mod entries;
 pub(crate) mod free_list;
 pub(crate) mod g;
 pub(crate) mod guard;

@@ -111,7 +111,7 @@ impl Sched {
 impl Netpoll {
     /// The poller, which `netpollinit` made.
     pub fn poller(&self) -> &Arc<Poller> {
-        (self.poller.get()).unwrap_or_else(|| crate::core::steps::too_early("the network", 9))
+        (self.poller.get()).unwrap_or_else(|| crate::core::entries::too_early("the network", 9))
     }
 
     pub(crate) fn interrupt_for_good(&self) {

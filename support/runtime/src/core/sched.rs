@@ -92,7 +92,7 @@ impl Sched {
     pub fn new(steps: &'static Steps, config: Config) -> Arc<Self> {
         let sched = Arc::new_cyclic(|this| Self {
             steps,
-            started: (steps.nanotime)(),
+            started: (config.clock)(),
             id: RuntimeId::fresh(),
             this: this.clone(),
             threads: Threads::default(),
@@ -181,7 +181,7 @@ impl Sched {
     /// The time, by this runtime's clock.
     #[inline]
     pub fn now(&self) -> Nanos {
-        (self.steps.nanotime)()
+        (self.config.clock)()
     }
 
     /// Whether the program has ended, so that every M should leave its loop.

@@ -35,7 +35,7 @@ pub unsafe extern "C" fn trap() {
         steps = const offset_of!(M, steps),
         on_g0 = const offset_of!(M, on_g0),
         g0 = const offset_of!(M, g0),
-        step = const offset_of!(Steps, trap),
+        step = const offset_of!(Steps, entries.trap),
         sp = const offset_of!(Gobuf, sp),
         pc = const offset_of!(Gobuf, pc),
         bp = const offset_of!(Gobuf, bp),
@@ -70,6 +70,6 @@ pub unsafe extern "C" fn on_system_stack() {
         m = const offset_of!(G, m),
         g0_sp = const offset_of!(M, g0) + offset_of!(Gobuf, sp),
         steps = const offset_of!(M, steps),
-        step = const offset_of!(Steps, systemstack),
+        step = const offset_of!(Steps, entries.systemstack),
     )
 }

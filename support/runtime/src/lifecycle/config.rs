@@ -4,6 +4,7 @@ use std::num::NonZero;
 use std::time::Duration;
 use std::{env, thread};
 
+use crate::Nanos;
 use crate::trace::Trace;
 
 /// The most Ps that a runtime can have.
@@ -38,6 +39,8 @@ pub struct Config {
     pub scheddetail: bool,
     /// Where to record events.
     pub trace: Option<Trace>,
+    /// Reads the time. Checks put a clock of their own here.
+    pub clock: fn() -> Nanos,
     /// Whether the end of the program is the end of the process.
     pub owns_process: bool,
 }
@@ -59,6 +62,7 @@ impl Config {
             schedtrace: None,
             scheddetail: false,
             trace: None,
+            clock: Nanos::now,
             owns_process: false,
         }
     }
@@ -106,7 +110,7 @@ impl Config {
     }
 }
 
-pub(crate) fn variable(name: &str) -> String {
+fn variable(name: &str) -> String {
     let value = env::var_os(name).unwrap_or_default();
     value.to_string_lossy().into_owned()
 }

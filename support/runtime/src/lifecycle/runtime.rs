@@ -192,8 +192,12 @@ impl<S> Runtime<S> {
     fn start(self) -> Arc<Sched> {
         // `configure` can set any number.
         assert_procs(self.config.procs);
-        if let Err(error) = os::prepare_process() {
-            panic!("the runtime needs membarrier(2), from Linux 4.14 on: {error}");
+        os::install_handlers();
+        // Only a stage that preempts takes a P from a thread, which is what needs the heavy fence.
+        if self.steps.sigurg.is_some()
+            && let Err(error) = os::register_for_membarrier()
+        {
+            panic!("preemption needs membarrier(2), from Linux 4.14 on: {error}");
         }
         let sched = Sched::new(self.steps, self.config);
         inspect::register(&sched);
@@ -207,8 +211,9 @@ fn main_task(main: impl FnOnce() + Send + 'static) -> Task {
         main();
         let mut rt = InRuntime::enter();
         rt.g().has_user_frames.set(false);
-        (rt.m().steps.main_returned)(rt.m().sched);
-        rt.abandon_if_over();
+        if rt.m().steps.abandon.is_some() {
+            rt.end_program(Ending::Finished);
+        }
     })
 }
 

@@ -8,9 +8,9 @@ use std::time::Duration;
 use std::{fmt, io, mem, ptr};
 
 use super::runtime;
-use crate::sync::{Note, Relaxed, SpinLock};
+use crate::sync::{Note, Relaxed, SpinLock, Word};
 use crate::trace::Event;
-use crate::{Goid, M, MId, Mode, Sched, Tenure, getm};
+use crate::{Goid, M, MId, Mode, Sched, Tenure, getm, os};
 
 /// Why a runtime cannot go on.
 #[derive(Debug)]
@@ -196,7 +196,7 @@ impl Sched {
         self.roster().count()
     }
 
-    /// Ends the program because its main goroutine has returned.
+    /// Ends the program, as the main goroutine's return does.
     pub fn finish(&self) {
         self.exit(Ending::Finished);
     }
@@ -234,10 +234,14 @@ impl Sched {
     }
 
     fn run_thread(&self, m: &'static M, body: impl FnOnce(&M)) {
-        let binding = m.thread.bind(m);
+        let binding = m.thread.bind();
+        // SAFETY: the caller keeps the runtime alive, and so `m`, until we return.
+        unsafe { os::tls::set(Some(m).into_word()) };
         if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| body(m))) {
             self.exit(Ending::Panicked(payload));
         }
+        // SAFETY: 0 says that this thread is no M.
+        unsafe { os::tls::set(0) };
         drop(binding);
         m.retiring.set(false);
         self.strike_off(m);

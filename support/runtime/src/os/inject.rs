@@ -8,21 +8,23 @@ use std::arch::x86_64::{__cpuid, __cpuid_count};
 use std::sync::Once;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use crate::{InRuntime, Injection, getg};
-
 /// The bytes below the stack pointer that the ABI lets a function use without saying so.
 pub const RED_ZONE: usize = 128;
 
 /// How many bytes `xsave` writes on this processor, or 0 if it has no `xsave`.
 static XSAVE_SIZE: AtomicUsize = AtomicUsize::new(0);
 
-/// Whether this processor can save all its registers.
-pub(crate) fn prepare() -> bool {
+/// The address of the function that an injected call runs.
+static GIVE_WAY: AtomicUsize = AtomicUsize::new(0);
+
+/// Says what injected calls run, and returns whether this processor can save all its registers.
+pub(crate) fn prepare(give_way: extern "C" fn()) -> bool {
     static MEASURED: Once = Once::new();
     MEASURED.call_once(|| {
         const OSXSAVE: u32 = 1 << 27;
+        // Relaxed, for both stores: the `Once` publishes them.
+        GIVE_WAY.store(give_way as usize, Relaxed);
         if __cpuid(1).ecx & OSXSAVE != 0 {
-            // Relaxed: the `Once` publishes it.
             XSAVE_SIZE.store(__cpuid_count(0xd, 0).ebx as usize, Relaxed);
         }
     });
@@ -61,7 +63,7 @@ pub unsafe extern "C" fn async_preempt() {
         "mov eax, -1", "mov edx, -1", "xsave64 [rsp]",
         // A function may assume that the x87 stack is empty.
         "emms",
-        "call {give_way}",
+        "call [rip + {give_way}]",
         "mov eax, -1", "mov edx, -1", "xrstor64 [rsp]",
         "mov rsp, rbp",
         "pop rbp",
@@ -70,14 +72,7 @@ pub unsafe extern "C" fn async_preempt() {
         "popfq",
         "ret {red_zone}",
         size = sym XSAVE_SIZE,
-        give_way = sym give_way,
+        give_way = sym GIVE_WAY,
         red_zone = const RED_ZONE,
     )
-}
-
-extern "C" fn give_way() {
-    // Entering the runtime is all that it takes: that is where a goroutine is asked to yield.
-    drop(InRuntime::enter());
-    let g = getg().expect("only a goroutine is preempted");
-    g.injection.store(Injection::Armed, Relaxed);
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::sync::LazyLock;
-use std::{io, ptr};
+use std::{env, io, ptr};
 
 use super::check;
 
@@ -75,7 +75,7 @@ pub unsafe fn guard_page(start: usize) -> io::Result<()> {
 /// Whether guard markers work here. `GMP_GUARD_MARKERS=off` says no, as an older kernel would.
 pub fn has_guard_markers() -> bool {
     static WORK: LazyLock<bool> = LazyLock::new(|| {
-        let setting = crate::lifecycle::config::variable("GMP_GUARD_MARKERS");
+        let setting = env::var("GMP_GUARD_MARKERS").unwrap_or_default();
         !setting.trim().eq_ignore_ascii_case("off") && a_marker_faults()
     });
     *WORK

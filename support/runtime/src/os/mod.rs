@@ -3,10 +3,12 @@
 pub mod epoll;
 pub mod memory;
 
+pub(crate) mod tls;
+
 mod clock;
 mod signal;
+mod stack;
 mod thread;
-mod tls;
 
 #[cfg(target_arch = "x86_64")]
 pub mod inject;
@@ -20,8 +22,9 @@ use std::sync::atomic::AtomicU32;
 use std::time::Duration;
 
 pub use clock::Nanos;
+pub(crate) use signal::install_handlers;
+pub use stack::Stack;
 pub use thread::{OsThread, OwnStacks, gettid};
-pub(crate) use tls::current_m;
 
 /// Turns the C convention of -1 and `errno` into a `Result`.
 fn check<T: PartialEq + From<i8>>(result: T) -> io::Result<T> {
@@ -31,18 +34,18 @@ fn check<T: PartialEq + From<i8>>(result: T) -> io::Result<T> {
     Ok(result)
 }
 
-/// What all the runtimes of a process share: signal handlers, and the right to `membarrier`.
-pub(crate) fn prepare_process() -> &'static io::Result<()> {
-    static PREPARED: OnceLock<io::Result<()>> = OnceLock::new();
-    PREPARED.get_or_init(|| {
-        signal::install_handlers();
-        membarrier_command(libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED)
-    })
+/// Asks the kernel, once for the process, for the right to call [`membarrier`].
+pub fn register_for_membarrier() -> &'static io::Result<()> {
+    static ANSWER: OnceLock<io::Result<()>> = OnceLock::new();
+    ANSWER.get_or_init(|| membarrier_command(libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED))
 }
 
 /// Makes every running thread of this process pass a full memory fence.
 pub fn membarrier() {
-    assert!(prepare_process().is_ok(), "this kernel has no membarrier");
+    assert!(
+        register_for_membarrier().is_ok(),
+        "this kernel has no membarrier"
+    );
     membarrier_command(libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED).expect("we have registered");
 }
 

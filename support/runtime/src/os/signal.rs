@@ -28,9 +28,12 @@ struct Previous {
 static PREVIOUS_SIGSEGV: OnceLock<Previous> = OnceLock::new();
 static PREVIOUS_SIGURG: OnceLock<Previous> = OnceLock::new();
 
-pub(super) fn install_handlers() {
-    install(SIGSEGV, on_sigsegv, &PREVIOUS_SIGSEGV);
-    install(SIGURG, on_sigurg, &PREVIOUS_SIGURG);
+pub(crate) fn install_handlers() {
+    static INSTALLED: std::sync::Once = std::sync::Once::new();
+    INSTALLED.call_once(|| {
+        install(SIGSEGV, on_sigsegv, &PREVIOUS_SIGSEGV);
+        install(SIGURG, on_sigurg, &PREVIOUS_SIGURG);
+    });
 }
 
 /// Our handler takes over the previous one's mask and `SA_RESTART`, which the kernel applies.
@@ -73,8 +76,10 @@ extern "C" fn on_sigurg(signal: c_int, info: *mut siginfo_t, context: *mut c_voi
     // SAFETY: `errno` is this thread's own, and the kernel passes a valid context.
     unsafe {
         let errno = *libc::__errno_location();
-        if let Some(m) = getm() {
-            (m.steps.sigurg)(m, &mut *context.cast());
+        if let Some(m) = getm()
+            && let Some(sigurg) = m.steps.sigurg
+        {
+            sigurg(m, &mut *context.cast());
         }
         forward(&PREVIOUS_SIGURG, signal, info, context);
         *libc::__errno_location() = errno;

@@ -6,9 +6,8 @@ use std::mem::{self, MaybeUninit};
 use std::time::Duration;
 use std::{fs, ptr};
 
-use super::{Nanos, check, clock, tls};
+use super::{Nanos, Stack, check, clock};
 use crate::sync::SpinLock;
-use crate::{M, Stack};
 
 /// Room for a signal frame, which is 12 KiB with AMX, and for a handler built without optimisation.
 const SIGNAL_STACK_SIZE: usize = 64 << 10;
@@ -44,8 +43,8 @@ pub struct OwnStacks {
 }
 
 impl OsThread {
-    /// Makes the calling thread `m`, until the result is dropped. Go's `minit`.
-    pub(crate) fn bind(&self, m: &'static M) -> Binding {
+    /// Makes the calling thread this one, until the result is dropped. Go's `minit`.
+    pub(crate) fn bind(&self) -> Binding<'_> {
         let mut memory = Box::new_uninit_slice(SIGNAL_STACK_SIZE);
         let start = memory.as_mut_ptr().addr();
         self.gsignal
@@ -68,9 +67,8 @@ impl OsThread {
             cpu_time_seen: None,
             timer: None,
         });
-        tls::set_current_m(Some(m));
         Binding {
-            m,
+            thread: self,
             previous,
             _memory: memory,
         }
@@ -167,16 +165,15 @@ impl Live {
 }
 
 /// Undoes [`OsThread::bind`] when dropped.
-pub(crate) struct Binding {
-    m: &'static M,
+pub(crate) struct Binding<'a> {
+    thread: &'a OsThread,
     previous: libc::stack_t,
     _memory: Box<[MaybeUninit<u8>]>,
 }
 
-impl Drop for Binding {
+impl Drop for Binding<'_> {
     fn drop(&mut self) {
-        tls::set_current_m(None);
-        let timer = self.m.thread.live.lock().take().and_then(|live| live.timer);
+        let timer = self.thread.live.lock().take().and_then(|live| live.timer);
         // SAFETY: nobody else has the timer now, and `previous` is what the thread had before.
         unsafe {
             if let Some(timer) = timer {

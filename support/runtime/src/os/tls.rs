@@ -6,9 +6,6 @@
 
 use std::arch::{asm, global_asm};
 
-use crate::M;
-use crate::sync::Word;
-
 global_asm!(
     ".pushsection .tbss.gmp_current_m, \"awT\", %nobits",
     ".balign 8",
@@ -52,18 +49,18 @@ macro_rules! on_the_variable {
     };
 }
 
+/// The address of the calling thread's M, or 0.
 #[inline(always)]
-pub(crate) fn current_m() -> Option<&'static M> {
+pub(crate) fn get() -> usize {
     let m: usize;
-    // SAFETY: the variable is this thread's own. It is zero, or what `set_current_m` put there.
-    unsafe {
-        on_the_variable!(load m);
-        Option::from_word(m)
-    }
+    // SAFETY: the variable is this thread's own.
+    unsafe { on_the_variable!(load m) };
+    m
 }
 
-pub(super) fn set_current_m(m: Option<&'static M>) {
-    let m = m.into_word();
+/// # Safety
+/// `m` is 0, or the address of an M that lives until this thread sets another.
+pub(crate) unsafe fn set(m: usize) {
     // SAFETY: the variable is this thread's own.
     unsafe { on_the_variable!(store m) };
 }

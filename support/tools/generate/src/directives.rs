@@ -55,13 +55,14 @@ fn render(workbook: &Workbook, directive: &str) -> Result<Option<String>> {
         ["predictions"] => crate::interview::predictions(workbook)?,
         ["quiz-stage", ..] => bail!("`{directive}` is not like `quiz-stage 5`"),
         ["sched-diff", stage] => sched_diff(workbook, stage.parse()?)?,
+        ["steps", stage] => crate::steps::table(workbook, stage.parse()?)?,
         ["lines", ref paths @ ..] if !paths.is_empty() => lines(workbook, paths)?.to_string(),
         [
-            "item" | "exercise" | "figure" | "replay" | "sched-diff" | "lines",
+            "item" | "exercise" | "figure" | "replay" | "sched-diff" | "steps" | "lines",
             ..,
         ] => bail!(
             "`{directive}` is not one of `item PATH NAME`, `exercise 5.1`, \
-             `figure NAME CAPTION`, `replay NAME`, `sched-diff 5` and `lines PATH...`"
+             `figure NAME CAPTION`, `replay NAME`, `sched-diff 5`, `steps 5` and `lines PATH...`"
         ),
         _ => return Ok(None),
     }))

@@ -10,6 +10,7 @@ mod items;
 mod listing;
 mod preprocessor;
 mod stages;
+mod steps;
 
 use std::process::ExitCode;
 

@@ -30,10 +30,8 @@ pub fn spurious_readiness_is_harmless(steps: &'static Steps) {
         }
         (real.netpollblock)(rt, side);
     }
-    let lying = Steps {
-        netpollblock,
-        ..**REAL.get_or_init(|| steps)
-    };
+    let mut lying = **REAL.get_or_init(|| steps);
+    lying.entries.netpollblock = netpollblock;
     let received = run(Box::leak(Box::new(lying)), 1, || {
         let listener = listen();
         let address = listener.local_addr().unwrap();

@@ -30,9 +30,11 @@ pub fn sleepers_wake_no_sooner_than_asked_and_hold_no_thread(steps: &'static Ste
 static HOURS_SKIPPED: AtomicU32 = AtomicU32::new(0);
 
 /// Runs `main` on one P, with a clock that [`skip_hours`] puts forward.
-fn run_skipping(steps: &Steps, main: fn()) {
-    let nanotime = || Nanos::now() + HOUR * HOURS_SKIPPED.load(Relaxed);
-    run(Box::leak(Box::new(Steps { nanotime, ..*steps })), 1, main);
+fn run_skipping(steps: &'static Steps, main: fn()) {
+    let clock = || Nanos::now() + HOUR * HOURS_SKIPPED.load(Relaxed);
+    let runtime = harness::runtime(steps).configure(|config| config.clock = clock);
+    // SAFETY: no goroutine here uses a thread-local.
+    unsafe { runtime.run(main) }
 }
 
 /// Puts the clock forward, and lets the P run its timers.

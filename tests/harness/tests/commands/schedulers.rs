@@ -19,7 +19,10 @@ const WITHOUT_RUNNEXT: Steps = Steps {
 
 /// Stage 04, but a waiting G is never woken.
 const FORGETFUL: Steps = Steps {
-    goready: |_, _| {},
+    entries: support::Entries {
+        goready: |_, _| {},
+        ..s04::STEPS.entries
+    },
     ..s04::STEPS
 };
 
