@@ -3,3 +3,5 @@
 pub(crate) mod config;
 pub(crate) mod runtime;
 pub(crate) mod threads;
+
+mod signals;

@@ -192,7 +192,7 @@ impl<S> Runtime<S> {
     fn start(self) -> Arc<Sched> {
         // `configure` can set any number.
         assert_procs(self.config.procs);
-        os::install_handlers();
+        super::signals::install_handlers();
         // Only a stage that preempts takes a P from a thread, which is what needs the heavy fence.
         if self.steps.sigurg.is_some()
             && let Err(error) = os::register_for_membarrier()

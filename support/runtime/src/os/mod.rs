@@ -1,12 +1,12 @@
-//! The calls into Linux.
+//! The calls into Linux. This module and `sync` know nothing of goroutines, and use no other.
 
 pub mod epoll;
 pub mod memory;
 
+pub(crate) mod signal;
 pub(crate) mod tls;
 
 mod clock;
-mod signal;
 mod stack;
 mod thread;
 
@@ -22,7 +22,6 @@ use std::sync::atomic::AtomicU32;
 use std::time::Duration;
 
 pub use clock::Nanos;
-pub(crate) use signal::install_handlers;
 pub use stack::Stack;
 pub use thread::{OsThread, OwnStacks, gettid};
 

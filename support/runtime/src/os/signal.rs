@@ -1,8 +1,8 @@
-//! Signal handlers: SIGSEGV to name a stack overflow, and SIGURG for preemption.
+//! Installing a signal handler without silencing the one that was there.
 //!
-//! They run on the M's signal stack, and may not allocate or lock. Any handler that the program
-//! had installed before is still called, with the mask and flags that it asked for. The exception
-//! is its stack: it always runs on the signal stack, since a goroutine's may have no room.
+//! Any handler that the program had installed before is still called, with the mask and flags that
+//! it asked for. The exception is its stack: it always runs on the signal stack, since a
+//! goroutine's may have no room.
 
 use std::ffi::{c_int, c_void};
 use std::io::{Cursor, Write};
@@ -13,32 +13,18 @@ use std::{fmt, mem, process, ptr};
 use libc::{SA_NODEFER, SA_ONSTACK, SA_RESETHAND, SA_RESTART, SA_SIGINFO};
 use libc::{SIGSEGV, SIGURG, sigaction, siginfo_t};
 
-use super::memory::page_size;
-use crate::{G, M, getg, getm};
-
 type Handler = extern "C" fn(c_int, *mut siginfo_t, *mut c_void);
 
 /// A handler that the program had installed before ours.
-struct Previous {
+pub(crate) struct Previous {
     action: sigaction,
     /// Whether it has been called, if it asked with `SA_RESETHAND` to be called only once.
     has_run: AtomicBool,
 }
 
-static PREVIOUS_SIGSEGV: OnceLock<Previous> = OnceLock::new();
-static PREVIOUS_SIGURG: OnceLock<Previous> = OnceLock::new();
-
-pub(crate) fn install_handlers() {
-    static INSTALLED: std::sync::Once = std::sync::Once::new();
-    INSTALLED.call_once(|| {
-        install(SIGSEGV, on_sigsegv, &PREVIOUS_SIGSEGV);
-        install(SIGURG, on_sigurg, &PREVIOUS_SIGURG);
-    });
-}
-
 /// Our handler takes over the previous one's mask and `SA_RESTART`, which the kernel applies.
 /// `SA_NODEFER` and `SA_RESETHAND` must not affect our own code, so [`forward`] applies those.
-fn install(signal: c_int, handler: Handler, previous: &OnceLock<Previous>) {
+pub(crate) fn install(signal: c_int, handler: Handler, previous: &OnceLock<Previous>) {
     // SAFETY: all zeros is a valid `sigaction`, and the handler has SA_SIGINFO's signature.
     unsafe {
         let mut action: sigaction = mem::zeroed();
@@ -72,70 +58,8 @@ fn unblock(signal: c_int) {
     }
 }
 
-extern "C" fn on_sigurg(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
-    // SAFETY: `errno` is this thread's own, and the kernel passes a valid context.
-    unsafe {
-        let errno = *libc::__errno_location();
-        if let Some(m) = getm()
-            && let Some(sigurg) = m.steps.sigurg
-        {
-            sigurg(m, &mut *context.cast());
-        }
-        forward(&PREVIOUS_SIGURG, signal, info, context);
-        *libc::__errno_location() = errno;
-    }
-}
-
-extern "C" fn on_sigsegv(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
-    const SEGV_MAPERR: c_int = 1;
-    const SEGV_ACCERR: c_int = 2;
-    // SAFETY: the arguments are the kernel's.
-    unsafe {
-        // On x86-64, a misaligned `movaps` or a wild pointer has another code, and 0 for an address.
-        let has_address = matches!((*info).si_code, SEGV_MAPERR | SEGV_ACCERR);
-        if has_address && let (Some(m), Some(g)) = (getm(), getg()) {
-            explain_fault(m, g, (*info).si_addr().addr());
-        }
-        if !forward(&PREVIOUS_SIGSEGV, signal, info, context) {
-            // The instruction faults again when we return, and this time that ends the process.
-            libc::signal(signal, libc::SIG_DFL);
-            // A signal from `kill` or `raise` has no such instruction, so it must be sent again.
-            if (*info).si_code <= libc::SI_USER {
-                libc::raise(signal);
-            }
-        }
-    }
-}
-
-/// Aborts with a message, if the fault is one that the runtime can explain.
-fn explain_fault(m: &M, g: &G, address: usize) {
-    let (Some(stack), goid) = (g.stack.get(), g.goid().0) else {
-        return;
-    };
-    if !g.growable.get() && (stack.lo() - page_size()..stack.lo()).contains(&address) {
-        abort_with(format_args!(
-            "fatal error: stack overflow: goroutine {goid} has used all {} KiB of its stack. \
-             Runtime::stack_size sets the size.\n",
-            // Rounding to pages gives a stack a little more than was asked for.
-            stack.size().min(m.sched.config.stack_size) >> 10
-        ));
-    }
-    if g.growable.get() && address == 0 {
-        abort_with(format_args!(
-            "fatal error: goroutine {goid} used a null pointer.\n"
-        ));
-    }
-    if g.growable.get() && m.sched.config.poison_stacks && address >= page_size() {
-        abort_with(format_args!(
-            "fatal error: goroutine {goid} touched {address:#x}, but its stack is now \
-             {:#x}..{:#x}: a pointer into an old stack was not adjusted.\n",
-            stack.lo(),
-            stack.hi()
-        ));
-    }
-}
-
-fn abort_with(message: fmt::Arguments<'_>) -> ! {
+/// Prints `message` without allocating or locking, and aborts the process.
+pub(crate) fn abort_with(message: fmt::Arguments<'_>) -> ! {
     let mut text = Cursor::new([0; 256]);
     // A message that does not fit is cut short, which beats none.
     let _ = text.write_fmt(message);
@@ -149,7 +73,7 @@ fn abort_with(message: fmt::Arguments<'_>) -> ! {
 ///
 /// # Safety
 /// The arguments are those that the kernel gave our handler.
-unsafe fn forward(
+pub(crate) unsafe fn forward(
     previous: &OnceLock<Previous>,
     signal: c_int,
     info: *mut siginfo_t,

@@ -112,6 +112,18 @@ fn items_figures_and_diffs_come_from_their_files() {
 }
 
 #[test]
+fn the_table_of_steps_names_the_last_stage_to_set_each() {
+    let book = Sandbox::new();
+    let first = "const STEPS: S = S { boot, ready, entries: E { newproc, ..N }, ..N };";
+    book.write("solutions/stage-01/src/sched.rs", first);
+    let second = "const STEPS: S = S { ready: |g| put(g), ..previous::STEPS };";
+    book.write("solutions/stage-02/src/sched.rs", second);
+    book.render("{{#steps 2}}")
+        .says("| `stage-02` | `ready` | |")
+        .says("| `stage-01` | `boot` | `newproc` |");
+}
+
+#[test]
 fn a_doc_comment_becomes_prose_without_rustdocs_links_or_headings() {
     let book = Sandbox::new();
     let doc = "/// Calls [`a`] and [`b`](B::b) on `c[0]`.\n///\n/// # Safety\n/// None.\n";
