@@ -70,6 +70,7 @@ fn trial(check: &Check, is_reference: bool, as_json: bool) -> Trial {
             exercise,
             check: name,
             outcome,
+            loom: cfg!(loom),
         };
         if as_json {
             println!("{}", serde_json::to_string(&verdict)?);

@@ -1,5 +1,6 @@
 //! What the tutor, the checks and the book all need to know about the course.
 
+pub mod checks;
 pub mod files;
 mod id;
 mod manifest;

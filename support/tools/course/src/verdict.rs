@@ -14,6 +14,26 @@ pub struct Verdict {
     pub check: String,
     /// How it ended.
     pub outcome: Outcome,
+    /// Whether it was a model that loom ran.
+    #[serde(default)]
+    pub loom: bool,
+}
+
+impl Verdict {
+    /// The name that a checks program knows the check by: `5.1::takes_half`.
+    pub fn full_name(&self) -> String {
+        format!("{}::{}", self.exercise, self.check)
+    }
+
+    /// The check's name and what went wrong, unless it passed or was skipped.
+    pub fn failure(&self) -> Option<String> {
+        match &self.outcome {
+            Outcome::Passed | Outcome::Skipped { .. } => None,
+            Outcome::Failed { message: why } | Outcome::ToDo { place: why, .. } => {
+                Some(format!("{}:\n{why}", self.full_name()))
+            }
+        }
+    }
 }
 
 /// How a check ended.

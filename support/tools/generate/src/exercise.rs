@@ -2,9 +2,8 @@
 
 use anyhow::{Context, Result, ensure};
 use course::region::Source;
-use course::{Course, ExerciseId, Tree, Workbook};
+use course::{Course, ExerciseId, Tree, Workbook, checks};
 
-use crate::checks;
 use crate::items::Items;
 use crate::listing::listing;
 
@@ -51,7 +50,7 @@ pub fn card(workbook: &Workbook, name: &str) -> Result<String> {
     parts.push(format!(
         "Check it with `just test {id}`. If you are stuck, `just hint {id}`."
     ));
-    parts.extend(check_list(&checks::names(workbook, id)?));
+    parts.extend(check_list(&checks::registered(workbook, id)?));
     parts.push("</div>\n".into());
     Ok(parts.join("\n\n"))
 }

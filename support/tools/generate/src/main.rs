@@ -2,7 +2,6 @@
 
 mod cargo_toml;
 mod chart;
-mod checks;
 mod directives;
 mod exercise;
 mod interview;

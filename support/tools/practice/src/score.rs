@@ -1,4 +1,4 @@
-//! One sitting's marks, by topic.
+//! The marks of one quiz or interview, by topic.
 
 use std::collections::{BTreeMap, BTreeSet};
 

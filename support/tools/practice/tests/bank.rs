@@ -21,12 +21,12 @@ fn by_stage() -> Vec<Vec<Question>> {
 
 /// Fails if always taking one place in this arrangement of the options beats guessing.
 fn assert_no_place_pays(what: &str, mut arrange: impl FnMut(&Question) -> Vec<&Choice>) {
-    const SITTINGS: usize = 20;
+    const ROUNDS: usize = 20;
     let questions = by_stage().concat();
     let mut right_at = [0.0; 4];
-    for question in (0..SITTINGS).flat_map(|_| &questions) {
+    for question in (0..ROUNDS).flat_map(|_| &questions) {
         let place = arrange(question).iter().position(|it| it.right).unwrap();
-        right_at[place] += 1.0 / (SITTINGS * questions.len()) as f64;
+        right_at[place] += 1.0 / (ROUNDS * questions.len()) as f64;
     }
     assert!(
         right_at.iter().all(|&it| it <= MOST_THAT_A_TRICK_MAY_EARN),

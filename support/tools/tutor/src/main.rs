@@ -4,17 +4,19 @@
 //! code does not compile. It reaches both by building and running a stage's checks program.
 
 mod answers;
+mod build;
+mod cargo;
 mod checks;
 mod commands;
 mod edit;
-mod processor;
+mod file_times;
+mod practising;
 mod progress;
 mod report;
 mod scratch;
-mod sitting;
+mod system;
 mod term;
 
-use std::env;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -41,12 +43,6 @@ impl Tutor {
         let workbook = Workbook::current()?;
         let course = Course::load(&workbook)?;
         Ok(Self { workbook, course })
-    }
-
-    /// Where cargo puts what it builds.
-    fn target_folder(&self) -> PathBuf {
-        self.workbook
-            .path(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
     }
 
     /// A place in the learner's state, which git ignores.

@@ -1,10 +1,13 @@
 //! The verdicts on one stage, and how they are shown.
 
+use std::collections::BTreeMap;
+
 use anstream::{print, println};
+use course::checks::belongs;
 use course::verdict::{Outcome, Verdict};
 use course::{Exercise, Stage};
 
-use crate::checks::{Build, Kind, belongs, full_name};
+use crate::build::Build;
 use crate::term::{self, BAD, BOLD, DIM, GOOD, WAITING};
 
 /// The verdicts on the exercises that were asked for.
@@ -19,15 +22,21 @@ pub struct Report<'a> {
 /// The verdicts on one exercise.
 pub struct Row<'a> {
     pub exercise: &'a Exercise,
-    pub verdicts: Vec<(Kind, Verdict)>,
-    /// Its stage's loom models were put off, because another exercise had already failed.
+    pub verdicts: Vec<Verdict>,
+    /// Whether it has loom models that have not run.
     pub awaits_loom: bool,
+    /// Whether its code is the reference's answer, as `skip` left it.
+    pub is_skipped: bool,
 }
 
 /// What an exercise's verdicts add up to.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Total<'a> {
     Passed,
+    /// It passed, but with the answer that `skip` put there.
+    Skipped,
+    /// This machine can run none of its checks, which says nothing about the code.
+    NotRun,
     /// Its ordinary checks passed, and loom has not been asked.
     SoFar,
     Failed,
@@ -41,55 +50,48 @@ pub enum Total<'a> {
 
 impl Row<'_> {
     pub fn total(&self) -> Total<'_> {
-        if self.verdicts.is_empty() {
-            return Total::NoChecks;
+        let to_do = self.verdicts.iter().find_map(|it| match &it.outcome {
+            Outcome::ToDo { exercise, place } => Some(Total::ToDo { exercise, place }),
+            _ => None,
+        });
+        match to_do {
+            _ if self.verdicts.is_empty() => Total::NoChecks,
+            _ if self.failures().next().is_some() => Total::Failed,
+            Some(to_do) => to_do,
+            None if self.passes().next().is_none() => Total::NotRun,
+            None if self.is_skipped => Total::Skipped,
+            None if self.awaits_loom => Total::SoFar,
+            None => Total::Passed,
         }
-        if self.failures().next().is_some() {
-            return Total::Failed;
-        }
-        let to_do = self
-            .verdicts
-            .iter()
-            .find_map(|(_, verdict)| match &verdict.outcome {
-                Outcome::ToDo { exercise, place } => Some(Total::ToDo { exercise, place }),
-                _ => None,
-            });
-        to_do.unwrap_or(if self.awaits_loom {
-            Total::SoFar
-        } else {
-            Total::Passed
-        })
+    }
+
+    fn is_done(&self) -> bool {
+        matches!(self.total(), Total::Passed | Total::Skipped)
     }
 
     fn failures(&self) -> impl Iterator<Item = (&Verdict, &str)> {
-        (self.verdicts.iter()).filter_map(|(_, verdict)| with_its_message(verdict))
+        self.verdicts.iter().filter_map(with_its_message)
     }
 
-    fn passes(&self, kind: Kind) -> usize {
-        let counts =
-            |(of, verdict): &&(Kind, Verdict)| *of == kind && verdict.outcome == Outcome::Passed;
-        self.verdicts.iter().filter(counts).count()
+    fn passes(&self) -> impl Iterator<Item = &Verdict> {
+        (self.verdicts.iter()).filter(|it| it.outcome == Outcome::Passed)
     }
 
     fn detail(&self) -> String {
+        let (models, checks): (Vec<_>, Vec<_>) = self.passes().partition(|it| it.loom);
+        let counts = [(checks.len(), "check"), (models.len(), "loom model")];
+        let counts = counts.into_iter().filter(|&(count, _)| count > 0);
+        let passes = Vec::from_iter(counts.map(|(count, noun)| term::count(count, noun)));
         match self.total() {
-            Total::Passed => {
-                let counts = [(Kind::Ordinary, "check"), (Kind::Loom, "loom model")];
-                let counts = counts.iter().filter(|(kind, _)| self.passes(*kind) > 0);
-                let counts = counts.map(|(kind, noun)| term::count(self.passes(*kind), noun));
-                counts.collect::<Vec<_>>().join(", ")
-            }
-            Total::SoFar => {
-                let passes = term::count(self.passes(Kind::Ordinary), "check");
-                format!("{passes}; loom runs when none fails")
-            }
+            Total::Passed => passes.join(", "),
+            Total::Skipped => "this is the reference's answer".into(),
+            Total::NotRun => "this machine cannot check it".into(),
+            Total::SoFar => format!("{}; loom runs when none fails", passes.concat()),
             Total::Failed => {
                 let all = term::count(self.verdicts.len(), "check");
                 format!("{} of {all} failed", self.failures().count())
             }
-            Total::ToDo { exercise, place } if exercise == self.exercise.id.to_string() => {
-                place.into()
-            }
+            Total::ToDo { exercise, place } if belongs(self.exercise.id, exercise) => place.into(),
             Total::ToDo { exercise, place } => format!("needs {exercise}, at {place}"),
             Total::NoChecks => "it has no checks".into(),
         }
@@ -98,18 +100,28 @@ impl Row<'_> {
     fn print(&self, width: usize) {
         let (style, word) = match self.total() {
             Total::Passed => (GOOD, "passed"),
+            Total::Skipped => (WAITING, "skipped"),
+            Total::NotRun => (WAITING, "not run"),
             Total::SoFar => (WAITING, "so far"),
             Total::ToDo { .. } => (WAITING, "to do"),
             Total::Failed | Total::NoChecks => (BAD, "FAILED"),
         };
         let (id, title, detail) = (self.exercise.id, title(self.exercise), self.detail());
-        println!("  {style}{word:6}{style:#}  {id}  {title:width$}  {DIM}{detail}{DIM:#}");
-        for (_, Verdict { check, outcome, .. }) in &self.verdicts {
+        println!("  {style}{word:7}{style:#} {id}  {title:width$}  {DIM}{detail}{DIM:#}");
+        let mut not_run = BTreeMap::<_, Vec<_>>::new();
+        for Verdict { check, outcome, .. } in &self.verdicts {
             match outcome {
                 Outcome::Failed { .. } => println!("            failed: {check}"),
-                Outcome::Skipped { reason } => println!("            skipped: {check} ({reason})"),
+                Outcome::Skipped { reason } => not_run.entry(reason).or_default().push(check),
                 Outcome::Passed | Outcome::ToDo { .. } => {}
             }
+        }
+        for (reason, checks) in not_run {
+            let what = match checks[..] {
+                [only] => only.clone(),
+                _ => term::count(checks.len(), "check"),
+            };
+            println!("            not run on this machine: {what} ({reason})");
         }
     }
 }
@@ -132,12 +144,13 @@ pub fn title(exercise: &Exercise) -> String {
 }
 
 impl Report<'_> {
-    /// The rows that decide the result. An extra counts in the reference, or if asked for alone.
+    /// The rows that decide the result. An extra counts if it is asked for alone, and in the
+    /// reference if this machine can run it.
     fn required(&self) -> impl Iterator<Item = &Row<'_>> {
-        let all = self.build.solution || self.rows.len() == 1;
-        self.rows
-            .iter()
-            .filter(move |row| all || !row.exercise.extra)
+        self.rows.iter().filter(|row| {
+            let in_reference = self.build.solution && row.total() != Total::NotRun;
+            !row.exercise.extra || self.rows.len() == 1 || in_reference
+        })
     }
 
     pub fn has_failed(&self) -> bool {
@@ -145,7 +158,12 @@ impl Report<'_> {
     }
 
     pub fn passed(&self) -> bool {
-        self.required().all(|row| row.total() == Total::Passed)
+        self.required().all(Row::is_done)
+    }
+
+    /// Whether nothing but this machine keeps it from passing.
+    pub fn is_held_back_by_machine(&self) -> bool {
+        (self.required()).all(|row| row.is_done() || row.total() == Total::NotRun)
     }
 
     /// Prints the first failure as soon as no other can come before it. One mistake can hang many
@@ -156,9 +174,9 @@ impl Report<'_> {
         }
         let names = self
             .required()
-            .flat_map(|row| wanted.iter().filter(|name| belongs(row.exercise, name)));
+            .flat_map(|row| wanted.iter().filter(|name| belongs(row.exercise.id, name)));
         let failure = names
-            .map_while(|name| heard.iter().find(|verdict| full_name(verdict) == *name))
+            .map_while(|name| heard.iter().find(|verdict| verdict.full_name() == *name))
             .find_map(with_its_message);
         if failure.is_some() {
             self.print_opening(failure);
@@ -173,7 +191,7 @@ impl Report<'_> {
             self.stage.id, self.stage.title
         );
         if let Some((verdict, message)) = failure {
-            let name = full_name(verdict);
+            let name = verdict.full_name();
             println!("{BAD}FAILED{BAD:#} {name}");
             print!("{}", term::indent(message));
             println!(
@@ -202,7 +220,8 @@ impl Report<'_> {
 
     /// What to do about the first required exercise that has not passed.
     pub fn advice(&self) -> Option<String> {
-        let is_settled = |row: &&Row| matches!(row.total(), Total::Passed | Total::SoFar);
+        let is_settled =
+            |row: &&Row| row.is_done() || matches!(row.total(), Total::SoFar | Total::NotRun);
         let row = self.required().find(|row| !is_settled(row))?;
         let (step, id) = match row.total() {
             Total::ToDo { exercise, place } => (

@@ -1,9 +1,10 @@
 //! How the tutor's output looks. `anstream` drops the colours where they would not show.
 
 use std::env;
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use anstream::eprintln;
+use anstream::{eprint, eprintln};
 use anstyle::{AnsiColor, Style};
 use anyhow::Error;
 use course::Workbook;
@@ -46,6 +47,13 @@ pub fn count(number: usize, noun: &str) -> String {
 pub fn indent(text: &str) -> String {
     let line = |line| format!("    {line}").trim_end().to_owned() + "\n";
     text.trim_end().lines().map(line).collect()
+}
+
+/// Overwrites the terminal's last line.
+pub fn status_line(text: &str) {
+    if io::stderr().is_terminal() {
+        eprint!("\r{text:30}\r");
+    }
 }
 
 /// Reports what stopped a command.

@@ -26,6 +26,8 @@ pub fn run_supervised(body: impl FnOnce()) -> ! {
         .spawn(move || answer_supervisor(socket))
         .expect("a thread for the watchdog");
     body();
+    #[cfg(loom)]
+    crate::model::require_a_run();
     finish(Note::Passed)
 }
 

@@ -5,6 +5,7 @@ mod interleaving;
 
 use std::panic::PanicHookInfo;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 
 use support::sync::witness;
@@ -17,6 +18,9 @@ const MAX_BRANCHES: usize = 2_000;
 
 /// The property of the model that is running.
 static EXPLORING: Mutex<Option<String>> = Mutex::new(None);
+
+/// Whether loom has run a model to its end. Only the check's own thread reads or writes it.
+static HAS_RUN: AtomicBool = AtomicBool::new(false);
 
 /// Runs `body` under every interleaving in which threads are interrupted at most
 /// `preemption_bound` times. `property` is a sentence, such as "No G is taken twice."
@@ -32,8 +36,14 @@ pub fn model(property: &str, preemption_bound: usize, body: impl Fn() + Send + S
     builder.check(move || {
         witness::clear();
         body();
+        HAS_RUN.store(true, Relaxed);
     });
     set_exploring(None);
+}
+
+/// Fails a check that is registered as a model, and returned without loom having run anything.
+pub(crate) fn require_a_run() {
+    assert!(HAS_RUN.load(Relaxed), "loom ran no model in this check");
 }
 
 fn set_exploring(property: Option<String>) -> Option<String> {

@@ -22,12 +22,14 @@ pub const EXPECTED: &[(&str, &[&str])] = &[
     ("stores_beside_an_update", &["failed", "changes `counter` with `store`"]),
     ("spins_without_a_hint", &["failed", "A loop did not end", "spin_loop"]),
     ("fails_in_its_second_model", &["failed", "Both additions count.", "!The data is seen."]),
+    ("models_nothing", &["failed", "loom ran no model"]),
 ];
 
 pub fn main(package: &'static str) {
     let mut specimens = checks!("0.1":
         publishes, publishes_relaxed, wakes_with_fences, wakes_relaxed, wakes_with_seq_cst_alone,
         loses_an_update, stores_beside_an_update, spins_without_a_hint, fails_in_its_second_model,
+        models_nothing,
     );
     specimens.package = package;
     main_checks(vec![specimens]);
@@ -49,6 +51,8 @@ fn race<T: Default + 'static>(other: impl Fn(&T) + 'static, main: impl Fn(&T)) -
     thread.join().unwrap();
     shared
 }
+
+fn models_nothing() {}
 
 fn publish(write: Ordering, read: Ordering) {
     model("The data is seen.", 2, move || {

@@ -10,8 +10,7 @@ use course::wrong::{self, Wrong};
 use course::{Stage, right};
 
 use crate::Tutor;
-use crate::checks::{self, Kind};
-use crate::processor::Processor;
+use crate::build::Kind;
 use crate::scratch::Scratch;
 use crate::term::indent;
 
@@ -46,21 +45,18 @@ impl Tally {
 }
 
 pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
-    let processor = match arguments.emulated {
-        true => Processor::Emulated,
-        false => Processor::Native,
-    };
     let (mut wrongs, mut rights) = (Tally::default(), Tally::default());
     let mut only_loom = 0;
     for stage in tutor.course.stages_or_all(&arguments.stages)? {
         // A folder for each stage, so that audits of different stages can run side by side.
-        let scratch = Scratch::at(tutor, stage.id, "audit", &stage.id.to_string()).on(processor);
+        let mut scratch = Scratch::at(tutor, stage.id, "audit", &stage.id.to_string());
+        scratch.build.emulated = arguments.emulated;
         let all = wrong::load(&tutor.workbook, stage.id)?;
         for wrong in all.iter().step_by(arguments.every.get()) {
             let what = format!("{} {}", wrong.exercise, wrong.id);
             let source = wrong.apply(&tutor.workbook)?;
             match source.architecture() {
-                Some(other) if other != processor.architecture() => {
+                Some(other) if other != scratch.build.architecture() => {
                     println!("{:<9} {what}, which is for {other}", "left out");
                     continue;
                 }
@@ -68,19 +64,16 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
                 _ => scratch.fill(&[source])?,
             }
             let fault = missed(&scratch, wrong)?;
+            let fails = |verdict: &Verdict| verdict.failure().is_some();
             let needs_loom = wrong.loom
                 && fault.is_none()
-                && scratch
-                    .first_failure(wrong.exercise, Kind::Ordinary)?
-                    .is_none();
+                && !(scratch.check(wrong.exercise, Kind::Ordinary, fails)?.iter()).any(fails);
             only_loom += usize::from(needs_loom);
             let note = if needs_loom { ", by loom alone" } else { "" };
             wrongs.count(what + note, ["caught", "MISSED"], fault);
         }
         scratch.fill(&right::load(&tutor.workbook, stage.id)?)?;
-        // Loom plays every thread itself, so the processor makes no difference to it.
-        let with_loom = !arguments.emulated && checks::has_models(tutor, stage.id)?;
-        try_right_answers(&scratch, stage, with_loom, &mut rights)?;
+        try_right_answers(tutor, &scratch, stage, &mut rights)?;
     }
     println!("caught by loom alone: {only_loom}");
     println!("wrong answers caught: {}/{}", wrongs.good, wrongs.tried);
@@ -96,38 +89,48 @@ fn missed(scratch: &Scratch, wrong: &Wrong) -> Result<Option<String>> {
     } else {
         Kind::Ordinary
     };
-    let says_why =
-        |verdict: &Verdict| checks::failure(verdict).is_some_and(|it| it.contains(&wrong.message));
-    let verdicts = scratch.check_until(wrong.exercise, kind, says_why)?;
+    let says_why = |verdict: &Verdict| {
+        verdict
+            .failure()
+            .is_some_and(|it| it.contains(&wrong.message))
+    };
+    let verdicts = scratch.check(wrong.exercise, kind, says_why)?;
     if verdicts.iter().any(says_why) {
         return Ok(None);
     }
-    Ok(Some(match verdicts.iter().find_map(checks::failure) {
+    Ok(Some(match verdicts.iter().find_map(Verdict::failure) {
         None => format!("No check fails, although: {}", wrong.misconception),
         Some(first) => format!("No failure says {:?}. The first is {first}", wrong.message),
     }))
 }
 
 fn try_right_answers(
+    tutor: &Tutor,
     scratch: &Scratch,
     stage: &Stage,
-    with_loom: bool,
     tally: &mut Tally,
 ) -> Result<()> {
-    let mut verdicts = Vec::new();
-    for kind in [Kind::Ordinary]
-        .into_iter()
-        .chain(with_loom.then_some(Kind::Loom))
-    {
-        let checks = scratch.build(kind)?;
-        verdicts.extend(checks.run(&checks.describe()?, &[])?);
+    let ordinary = scratch.checks(Kind::Ordinary)?;
+    let mut verdicts = ordinary.run(&ordinary.names, |_| false)?;
+    let mut has_models = false;
+    for exercise in &stage.exercises {
+        has_models |= ordinary.lacks_models_of(tutor, exercise.id)?;
+    }
+    // Loom plays every thread itself, so the processor makes no difference to it.
+    if has_models && !scratch.build.emulated {
+        let models = scratch.checks(Kind::Loom)?;
+        verdicts.extend(models.run(&models.names, |_| false)?);
     }
     for exercise in &stage.exercises {
         let mut own = verdicts
             .iter()
             .filter(|it| it.exercise == exercise.id.to_string());
         let what = format!("{} written another way", exercise.id);
-        tally.count(what, ["accepted", "REFUSED"], own.find_map(checks::failure));
+        tally.count(
+            what,
+            ["accepted", "REFUSED"],
+            own.find_map(Verdict::failure),
+        );
     }
     Ok(())
 }

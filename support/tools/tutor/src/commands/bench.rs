@@ -4,7 +4,7 @@ use std::process::{Command, ExitCode};
 
 use anyhow::Result;
 
-use crate::{Tutor, checks};
+use crate::{Tutor, cargo, file_times, system};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,7 +22,7 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
         cargo.args(["--features", &stage.to_string()]);
     }
     cargo.arg("--").args(arguments.store.then_some("--store"));
-    checks::hand_over(&mut cargo)
+    system::hand_over(&mut cargo)
 }
 
 #[derive(clap::Args)]
@@ -33,15 +33,19 @@ pub struct PeersArguments {
 }
 
 pub fn peers(tutor: &Tutor, arguments: &PeersArguments) -> Result<ExitCode> {
-    checks::hand_over(cargo_run(tutor, "peers")?.arg("--").args(&arguments.rest))
+    system::hand_over(cargo_run(tutor, "peers")?.arg("--").args(&arguments.rest))
 }
 
 fn cargo_run(tutor: &Tutor, folder: &str) -> Result<Command> {
-    checks::require_supported_system()?;
-    let mut cargo = checks::cargo(tutor);
+    system::require_supported()?;
+    file_times::refresh(tutor, None)?;
+    let mut cargo = cargo::command(tutor);
     cargo
         .args(["run", "--release", "--manifest-path"])
         .arg(tutor.workbook.path("tests").join(folder).join("Cargo.toml"))
-        .env("CARGO_TARGET_DIR", tutor.target_folder().join(folder));
+        .env(
+            "CARGO_TARGET_DIR",
+            cargo::target_folder(tutor)?.join(folder),
+        );
     Ok(cargo)
 }

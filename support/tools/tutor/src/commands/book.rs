@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anstream::{eprintln, println};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use course::files;
 
-use crate::{Tutor, checks};
+use crate::{Tutor, cargo, system};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -77,11 +77,7 @@ pub fn build(tutor: &Tutor, folder: &Path, open: bool) -> Result<()> {
         .args(["build", "--dest-dir"])
         .arg(folder)
         .args(open.then_some("--open"));
-    let status = mdbook.status().context("cannot start mdbook")?;
-    ensure!(
-        status.success(),
-        "the book did not build: see the errors above"
-    );
+    system::output_of(&mut mdbook).context("the book did not build")?;
     Ok(())
 }
 
@@ -115,15 +111,11 @@ impl Tool {
             "Installing {name} {pinned} in {}. This is needed only once.",
             root.display()
         );
-        let mut cargo = checks::cargo(tutor);
+        let mut cargo = cargo::command(tutor);
         // Unoptimised, it builds several times sooner and is still quick enough for one book.
         cargo.args(["install", "--locked", "--debug", name, "--version", pinned]);
         cargo.args(self.install_flags).arg("--root").arg(root);
-        let status = cargo.status().context("cannot start cargo")?;
-        ensure!(
-            status.success(),
-            "cannot install {name}: see the errors above"
-        );
+        system::output_of(&mut cargo).with_context(|| format!("cannot install {name}"))?;
         Ok(())
     }
 }

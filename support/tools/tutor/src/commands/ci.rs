@@ -4,7 +4,7 @@ use std::process::{Command, ExitCode};
 
 use anyhow::Result;
 
-use crate::{Tutor, checks};
+use crate::{Tutor, system};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -13,8 +13,8 @@ pub struct Arguments {
 }
 
 pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
-    checks::require_supported_system()?;
-    checks::hand_over(
+    system::require_supported()?;
+    system::hand_over(
         Command::new("bash")
             .arg(tutor.workbook.path(".ci/run"))
             .args(&arguments.steps),

@@ -4,9 +4,11 @@ use std::process::{Command, ExitCode};
 
 use anstream::println;
 use anyhow::{Context, Result, bail};
+use course::checks::{belongs, split_name};
 
 use crate::Tutor;
-use crate::checks::{self, Build, Checks, Kind};
+use crate::build::{Build, Kind};
+use crate::checks::Checks;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -17,7 +19,7 @@ pub struct Arguments {
 }
 
 pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
-    let (id, check) = checks::split_name(&arguments.check);
+    let (id, check) = split_name(&arguments.check);
     let (stage, exercise) = tutor.course.find_exercise(id)?;
     let build = Build {
         variables: true,
@@ -25,10 +27,9 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
     };
     let checks = Checks::build(tutor, stage.id, build, Kind::Ordinary)?;
 
-    let prefix = format!("{}::", exercise.id);
-    let mut names = checks.describe()?;
-    names.retain(|name| name.starts_with(&prefix));
-    let is_wanted = |name: &&String| check.eq_ignore_ascii_case(checks::split_name(name).1);
+    let mut names = checks.names.clone();
+    names.retain(|name| belongs(exercise.id, name));
+    let is_wanted = |name: &&String| check.eq_ignore_ascii_case(split_name(name).1);
     let Some(name) = names.iter().find(is_wanted) else {
         bail!(
             "name one of the exercise's checks (a loom model cannot be debugged):\n  {}",
@@ -40,7 +41,17 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
         "cannot start gdb. Install it with your package manager, as in `sudo apt install gdb`",
     )?;
     println!("Set breakpoints, and then type `run`. book/src/debugging.md has the rest.");
-    become_debugger(checks.in_debugger().args(["alone", name]))
+    // It is gdb with Rust's pretty-printers.
+    let mut gdb = Command::new("rust-gdb");
+    gdb.args(["--quiet", "-ex", "set print thread-events off"]);
+    if cfg!(target_arch = "x86_64") {
+        // The syntax that `naked_asm!` uses.
+        gdb.args(["-ex", "set disassembly-flavor intel"]);
+    }
+    // The program knows only where its sources were when it was built.
+    gdb.arg("--directory").arg(tutor.workbook.root());
+    gdb.arg("--args").arg(&checks.program).args(["alone", name]);
+    become_debugger(gdb.env("CARGO_MANIFEST_DIR", &checks.package))
 }
 
 /// The debugger takes this process's place, so that Ctrl-C interrupts the check and not the tutor.
@@ -51,4 +62,4 @@ fn become_debugger(debugger: &mut Command) -> Result<ExitCode> {
 }
 
 #[cfg(not(unix))]
-use checks::hand_over as become_debugger;
+use crate::system::hand_over as become_debugger;

@@ -6,7 +6,9 @@ use anstream::println;
 use anyhow::Result;
 
 use crate::Tutor;
-use crate::checks::{self, Build, Checks, Kind};
+use crate::build::{Build, Kind};
+use crate::checks::Checks;
+use crate::system;
 use crate::term::BOLD;
 
 #[derive(clap::Args)]
@@ -26,5 +28,5 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
     };
     let checks = Checks::build(tutor, stage.id, build, Kind::Ordinary)?;
     println!("{BOLD}{}: {}{BOLD:#}\n", stage.id, stage.opens);
-    checks::hand_over(checks.command().arg("demo"))
+    system::hand_over(checks.command().arg("demo"))
 }

@@ -1,13 +1,13 @@
 //! Makes the release archive: the last commit, and the rendered book.
 
 use std::fs;
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Command, ExitCode};
 
 use anstream::println;
 use anyhow::{Context, Result, ensure};
 
 use super::book;
-use crate::{Tutor, term};
+use crate::{Tutor, system, term};
 
 const NAME: &str = concat!("gmp-workbook-", env!("CARGO_PKG_VERSION"));
 
@@ -17,28 +17,11 @@ pub fn run(tutor: &Tutor) -> Result<ExitCode> {
         root.join(".git").exists(),
         "a release is made from a git clone, and this is not one"
     );
-    let run = |program: &str, arguments: &[&str], folder| -> Result<Vec<u8>> {
-        let mut command = Command::new(program);
-        command
-            .args(arguments)
-            .current_dir(folder)
-            .stderr(Stdio::inherit());
-        let output = command
-            .output()
-            .with_context(|| format!("cannot start {program}"))?;
-        ensure!(
-            output.status.success(),
-            "{program} failed: see the errors above"
-        );
-        Ok(output.stdout)
+    let run = |program: &str, arguments: &[&str], folder| {
+        system::output_of(Command::new(program).args(arguments).current_dir(folder))
     };
-    if !run(
-        "git",
-        &["status", "--porcelain", "--untracked-files=no"],
-        root,
-    )?
-    .is_empty()
-    {
+    let git = |arguments: &[&str]| run("git", arguments, root);
+    if !git(&["status", "--porcelain", "--untracked-files=no"])?.is_empty() {
         term::warn("uncommitted changes are left out of the archive, but may show in its book");
     }
 
@@ -48,16 +31,8 @@ pub fn run(tutor: &Tutor) -> Result<ExitCode> {
     }
     fs::create_dir_all(&staging).context("cannot create dist/staging")?;
     let (prefix, archive) = (format!("--prefix={NAME}/"), format!("{NAME}.tar.gz"));
-    run(
-        "git",
-        &[
-            "archive",
-            &prefix,
-            "--output=dist/staging/commit.tar",
-            "HEAD",
-        ],
-        root,
-    )?;
+    let output = "--output=dist/staging/commit.tar";
+    git(&["archive", &prefix, output, "HEAD"])?;
     run("tar", &["-xf", "commit.tar"], &staging)?;
     book::build(tutor, &staging.join(NAME).join("book/book"), false)?;
     run("tar", &["-czf", &archive, NAME], &staging)?;

@@ -9,7 +9,7 @@ use course::{ExerciseId, Stage};
 
 use crate::progress::{Progress, Standing};
 use crate::term::{self, BAD, BOLD, DIM, GOOD, WAITING};
-use crate::{Tutor, checks, report};
+use crate::{Tutor, report, system};
 
 pub fn run(tutor: &Tutor) -> Result<ExitCode> {
     let progress = Progress::load(tutor);
@@ -55,7 +55,7 @@ pub fn run(tutor: &Tutor) -> Result<ExitCode> {
         ),
     }
     println!("\nAll commands: {}", term::command("help"));
-    if let Err(error) = checks::require_supported_system() {
+    if let Err(error) = system::require_supported() {
         term::warn(&format!("`test` will not work here: {error}"));
     }
     Ok(ExitCode::SUCCESS)

@@ -2,17 +2,17 @@
 //! exercise, or be listed as harmless.
 
 use std::collections::BTreeSet;
-use std::process::{ExitCode, Stdio};
+use std::process::ExitCode;
 
 use anstream::println;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use course::mutant::{self, HARMLESS, Listed, Mutant, Origin};
 use course::region::Source;
+use course::verdict::Verdict;
 use course::{ExerciseId, StageId, Tree};
 
-use crate::Tutor;
-use crate::checks::{self, Kind};
 use crate::scratch::Scratch;
+use crate::{Tutor, cargo, system};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -64,17 +64,11 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
 }
 
 fn mutants_of(tutor: &Tutor, stage: StageId) -> Result<Vec<Mutant>> {
-    let output = checks::cargo(tutor)
-        .args(["mutants", "--list", "--json", "--package"])
-        .arg(Tree::Reference.package(stage))
-        .stderr(Stdio::inherit())
-        .output()
-        .context("cannot start cargo")?;
-    ensure!(
-        output.status.success(),
-        "this needs cargo-mutants: cargo install --locked cargo-mutants"
-    );
-    let listed: Vec<Listed> = serde_json::from_slice(&output.stdout)?;
+    let mut cargo = cargo::command(tutor);
+    cargo.args(["mutants", "--list", "--json", "--package"]);
+    let output = system::output_of(cargo.arg(Tree::Reference.package(stage)))
+        .context("this needs cargo-mutants (cargo install --locked cargo-mutants)")?;
+    let listed: Vec<Listed> = serde_json::from_slice(&output)?;
     let sources = tutor.workbook.sources(Tree::Reference, stage)?;
     let mut mutants = Vec::new();
     for source in sources.into_iter().filter(Source::is_native) {
@@ -95,10 +89,8 @@ fn require_clean_start(scratch: &Scratch, mutants: &[Mutant]) -> Result<()> {
 }
 
 fn first_failure(scratch: &Scratch, exercise: ExerciseId) -> Result<Option<String>> {
-    match scratch.first_failure(exercise, Kind::Ordinary)? {
-        None => scratch.first_failure(exercise, Kind::Loom),
-        failure => Ok(failure),
-    }
+    let verdicts = scratch.check_all(exercise, |it| it.failure().is_some())?;
+    Ok(verdicts.iter().find_map(Verdict::failure))
 }
 
 fn summarise(fates: &[(Origin, Fate)]) {

@@ -11,7 +11,7 @@ use practice::score::Score;
 use practice::typed::{self, letter};
 
 use crate::Tutor;
-use crate::sitting::{self, Console, Stop, history, item, paragraph};
+use crate::practising::{self, Console, Stop, history, item, paragraph};
 use crate::term::{BAD, BOLD, DIM, GOOD};
 
 /// The length of a quiz on the whole course.
@@ -80,7 +80,7 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
         score.add(&question.topic, *stage, right.into(), 1);
         missed |= !right;
     }
-    sitting::print_score(tutor, &score);
+    practising::print_score(tutor, &score);
     if missed {
         println!("\nThe questions that you missed will come first next time.");
     }

@@ -6,7 +6,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 
-use crate::checks::{self, Build, Checks, Kind};
+use crate::build::{Build, Kind};
+use crate::checks::Checks;
+use crate::system;
 use crate::{Tutor, term};
 
 #[derive(clap::Args)]
@@ -38,5 +40,5 @@ fn play(tutor: &Tutor, Arguments { file, stage }: &Arguments) -> Result<ExitCode
     // A mistyped name should not have to wait for a build.
     fs::metadata(file).with_context(|| format!("cannot read {}", file.display()))?;
     let checks = Checks::build(tutor, stage.id, Build::REFERENCE, Kind::Ordinary)?;
-    checks::hand_over(checks.command().arg("scenario").arg(file))
+    system::hand_over(checks.command().arg("scenario").arg(file))
 }

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::{Tutor, checks};
+use crate::{Tutor, cargo, file_times, system};
 
 const PROFILES: [&str; 2] = ["dev", "release"];
 const MOST_MINUTES: f64 = 24.0 * 60.0;
@@ -29,26 +29,20 @@ fn minutes(text: &str) -> Result<f64, String> {
 }
 
 pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
-    checks::require_supported_system()?;
+    system::require_supported()?;
+    file_times::refresh(tutor, None)?;
     let seconds = (arguments.minutes * 60.0 / 2.0).ceil();
     let shares = [arguments.runs.div_ceil(2), arguments.runs / 2];
     for (profile, runs) in PROFILES.into_iter().zip(shares) {
         if runs == 0 && seconds == 0.0 {
             continue;
         }
-        let mut cargo = checks::cargo(tutor);
-        cargo.args([
-            "run",
-            "--package",
-            "stress",
-            "--profile",
-            profile,
-            "--",
-            "both",
-        ]);
+        let mut cargo = cargo::command(tutor);
+        cargo.args(["run", "--package=stress", "--profile", profile]);
+        cargo.args(["--", "both"]);
         cargo.args([format!("--runs={runs}"), format!("--seconds={seconds}")]);
         cargo.args(arguments.seed.map(|seed| format!("--seed={seed}")));
-        let code = checks::hand_over(&mut cargo)?;
+        let code = system::hand_over(&mut cargo)?;
         if code != ExitCode::SUCCESS {
             return Ok(code);
         }

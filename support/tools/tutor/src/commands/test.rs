@@ -3,14 +3,16 @@
 use std::process::ExitCode;
 
 use anstream::println;
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
+use course::checks::{belongs, split_name};
 use course::{Exercise, Stage};
 
-use crate::checks::{self, Build, Checks, Kind, belongs};
-use crate::progress::{Checked, Progress};
+use crate::build::{Build, Kind};
+use crate::checks::Checks;
+use crate::progress::{Checked, Progress, Standing};
 use crate::report::{Report, Row, Total};
-use crate::term::{self, BAD, GOOD};
-use crate::{Tutor, answers};
+use crate::term::{self, BAD, GOOD, WAITING};
+use crate::{Tutor, answers, system};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -19,6 +21,12 @@ pub struct Arguments {
     what: Option<String>,
     #[command(flatten)]
     pub build: Build,
+    /// Show what your code prints, such as `dbg!`, also in checks that pass
+    #[arg(long, alias = "no-capture")]
+    nocapture: bool,
+    /// The same after `--`, where `cargo test` wants it.
+    #[arg(last = true, hide = true, value_parser = ["--nocapture", "--no-capture"])]
+    nocapture_as_in_cargo: Option<String>,
 }
 
 /// What to check in one stage.
@@ -30,32 +38,42 @@ pub struct Selection<'a> {
 
 pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
     let selections = select(tutor, arguments)?;
-    checks::require_supported_system()?;
+    system::require_supported()?;
     if let ([only], false) = (&selections[..], arguments.build.solution) {
         let first = only.exercises.first().map(|exercise| exercise.id);
         Progress::update(tutor, |progress| progress.working_on = first);
     }
-    let (mut unfinished, mut advice) = (Vec::new(), None);
+    let (mut reports, mut unfinished) = (Vec::new(), Vec::new());
     for selection in &selections {
-        match check_stage(tutor, selection, arguments.build) {
-            Ok(report) if report.passed() => continue,
-            Ok(report) => advice = advice.or(report.advice()),
+        let report = match check_stage(tutor, selection, arguments) {
             Err(error) if selections.len() == 1 => return Err(error),
-            Err(error) => term::error(&error),
+            report => report.inspect_err(term::error).ok(),
+        };
+        if !report.as_ref().is_some_and(Report::passed) {
+            unfinished.push(selection.stage.id.to_string());
         }
-        unfinished.push(selection.stage.id.to_string());
+        reports.extend(report);
     }
     if unfinished.is_empty() {
-        println!(
-            "{GOOD}Passed.{GOOD:#}{}",
-            next_step(tutor, arguments.build, &selections)?
-        );
+        let rows = reports.iter().flat_map(|report| &report.rows);
+        let next = next_step(tutor, arguments.build, &selections)?;
+        match rows.filter(|row| row.total() == Total::Skipped).count() {
+            0 => println!("{GOOD}Passed.{GOOD:#}{next}"),
+            skipped => println!("{WAITING}Done, with {skipped} skipped.{WAITING:#}{next}"),
+        }
         return Ok(ExitCode::SUCCESS);
+    }
+    if reports.len() == selections.len() && reports.iter().all(Report::is_held_back_by_machine) {
+        bail!(
+            "this machine cannot run all the checks of {}, for the reasons above. That is no \
+             fault in the code. book/src/setup.md says what the machine needs.",
+            unfinished.join(", ")
+        );
     }
     if selections.len() > 1 {
         println!("{BAD}Not passed:{BAD:#} {}", unfinished.join(", "));
     }
-    if let Some(advice) = advice {
+    if let Some(advice) = reports.iter().find_map(Report::advice) {
         println!("{advice}");
     }
     Ok(ExitCode::FAILURE)
@@ -76,7 +94,7 @@ pub fn select<'a>(tutor: &'a Tutor, arguments: &'a Arguments) -> Result<Vec<Sele
         },
         Some(what) if what.eq_ignore_ascii_case("all") => all(),
         Some(what) if what.contains('.') => {
-            let (id, check) = checks::split_name(what);
+            let (id, check) = split_name(what);
             let (stage, exercise) = tutor.course.find_exercise(id)?;
             let check = (!check.is_empty()).then_some(check);
             vec![Selection {
@@ -89,49 +107,58 @@ pub fn select<'a>(tutor: &'a Tutor, arguments: &'a Arguments) -> Result<Vec<Sele
     })
 }
 
-fn check_stage<'a>(tutor: &Tutor, selection: &Selection<'a>, build: Build) -> Result<Report<'a>> {
-    // Taken before the build, so that a file saved meanwhile is not credited with this verdict.
-    let digests = selection
-        .exercises
-        .iter()
-        .map(|each| answers::code_digest(&tutor.workbook, each.id));
-    let digests = digests.collect::<Result<Vec<_>>>()?;
-
-    let rows = selection.exercises.iter().map(|&exercise| Row {
-        exercise,
-        verdicts: Vec::new(),
-        awaits_loom: false,
-    });
+fn check_stage<'a>(
+    tutor: &Tutor,
+    selection: &Selection<'a>,
+    arguments: &Arguments,
+) -> Result<Report<'a>> {
+    let (stage, build) = (selection.stage, arguments.build);
+    let progress = (!build.solution).then(|| Progress::load(tutor));
     let mut report = Report {
-        stage: selection.stage,
+        stage,
         build,
-        rows: rows.collect(),
+        rows: Vec::new(),
         is_opened: false,
     };
-    let mut names = run_kind(tutor, selection, Kind::Ordinary, &mut report)?;
-    let wants_models = match selection.check {
-        Some(_) => report.rows[0].verdicts.is_empty(),
-        None => report.rows.iter().any(|row| row.total() == Total::Passed),
+    // Taken before the build, so that a file saved meanwhile is not credited with this verdict.
+    let mut digests = Vec::new();
+    for &exercise in &selection.exercises {
+        digests.push(answers::code_digest(&tutor.workbook, exercise.id)?);
+        let standing = progress.as_ref().map(|it| it.standing(tutor, exercise.id));
+        report.rows.push(Row {
+            exercise,
+            verdicts: Vec::new(),
+            awaits_loom: false,
+            is_skipped: standing.transpose()? == Some(Standing::Skipped),
+        });
+    }
+    let run = |kind, report: &mut Report| -> Result<Checks> {
+        let mut checks = Checks::build(tutor, stage.id, build, kind)?;
+        checks.shows_output = arguments.nocapture || arguments.nocapture_as_in_cargo.is_some();
+        run_into(report, selection, &checks, kind)?;
+        Ok(checks)
     };
-    if wants_models && checks::has_models(tutor, selection.stage.id)? {
-        if report.has_failed() {
-            // Loom takes seconds, and the learner has something to fix already.
-            report
-                .rows
-                .iter_mut()
-                .for_each(|row| row.awaits_loom = true);
-        } else {
-            names.extend(run_kind(tutor, selection, Kind::Loom, &mut report)?);
-        }
+    let mut checks = run(Kind::Ordinary, &mut report)?;
+    for row in &mut report.rows {
+        let is_ready = match selection.check {
+            Some(_) => row.verdicts.is_empty(),
+            None => matches!(
+                row.total(),
+                Total::Passed | Total::Skipped | Total::NoChecks
+            ),
+        };
+        row.awaits_loom = is_ready && checks.lacks_models_of(tutor, row.exercise.id)?;
+    }
+    // Loom takes seconds, so it waits while the learner has something to fix already.
+    if report.rows.iter().any(|row| row.awaits_loom) && !report.has_failed() {
+        checks.names.extend(run(Kind::Loom, &mut report)?.names);
+        (report.rows.iter_mut()).for_each(|row| row.awaits_loom = false);
     }
     match selection.check {
         Some(check) if report.rows[0].verdicts.is_empty() => {
-            let prefix = format!("{}::", report.rows[0].exercise.id);
-            names.retain(|name| name.starts_with(&prefix));
-            bail!(
-                "there is no check `{check}`. The exercise has:\n  {}",
-                names.join("\n  ")
-            );
+            (checks.names).retain(|name| belongs(selection.exercises[0].id, name));
+            let names = checks.names.join("\n  ");
+            bail!("there is no check `{check}`. The exercise has:\n  {names}");
         }
         None if !build.solution => remember(tutor, &report, digests),
         _ => {}
@@ -140,60 +167,34 @@ fn check_stage<'a>(tutor: &Tutor, selection: &Selection<'a>, build: Build) -> Re
     Ok(report)
 }
 
-/// Adds one kind of verdict to the report, and returns the names of all checks of that kind.
-fn run_kind(
-    tutor: &Tutor,
-    selection: &Selection,
-    kind: Kind,
-    report: &mut Report,
-) -> Result<Vec<String>> {
-    let stage = selection.stage;
-    let checks = Checks::build(tutor, stage.id, report.build, kind)?;
-    let names = checks.describe()?;
-    if let Some(stray) = names
-        .iter()
-        .find(|name| !stage.exercises.iter().any(|each| belongs(each, name)))
-    {
-        bail!(
-            "the check {stray} belongs to no exercise in book/course/{}.toml",
-            stage.id
+/// Runs the selected checks of one kind, and puts each verdict in its exercise's row.
+fn run_into(report: &mut Report, selection: &Selection, checks: &Checks, kind: Kind) -> Result<()> {
+    let Stage { id, exercises, .. } = selection.stage;
+    let mut wanted = Vec::new();
+    for name in &checks.names {
+        ensure!(
+            exercises.iter().any(|each| belongs(each.id, name)),
+            "the check {name} belongs to no exercise in book/course/{id}.toml"
         );
+        let is_due = |row: &Row| {
+            belongs(row.exercise.id, name) && (kind == Kind::Ordinary || row.awaits_loom)
+        };
+        let is_named = |check: &str| check.eq_ignore_ascii_case(split_name(name).1);
+        if report.rows.iter().any(is_due) && selection.check.is_none_or(is_named) {
+            wanted.push(name.clone());
+        }
     }
-    let (wanted, others): (Vec<_>, Vec<_>) = names.iter().cloned().partition(|name| {
-        let is_open = |row: &Row| matches!(row.total(), Total::Passed | Total::NoChecks);
-        report
-            .rows
-            .iter()
-            .any(|row| belongs(row.exercise, name) && is_open(row))
-            && selection
-                .check
-                .is_none_or(|check| check.eq_ignore_ascii_case(checks::split_name(name).1))
-    });
-    if !wanted.is_empty() {
-        run_into(report, kind, &checks, &wanted, &others)?;
-    }
-    Ok(names)
-}
-
-/// Runs the `wanted` checks, and puts each verdict in its exercise's row.
-fn run_into(
-    report: &mut Report,
-    kind: Kind,
-    checks: &Checks,
-    wanted: &[String],
-    others: &[String],
-) -> Result<()> {
     let mut heard = Vec::new();
-    let verdicts = checks.run_until(wanted, others, |verdict| {
+    let verdicts = checks.run(&wanted, |verdict| {
         heard.push(verdict.clone());
-        report.open_early(wanted, &heard);
+        report.open_early(&wanted, &heard);
         false
     })?;
-    for verdict in verdicts {
-        let is_its = |row: &&mut Row| belongs(row.exercise, &verdict.exercise);
-        let row = report.rows.iter_mut().find(is_its);
-        let row = row.expect("a wanted check has a row");
-        row.verdicts.push((kind, verdict));
+    for row in &mut report.rows {
+        let own = verdicts
+            .iter()
+            .filter(|it| belongs(row.exercise.id, &it.exercise));
+        row.verdicts.extend(own.cloned());
     }
     Ok(())
 }

@@ -9,7 +9,9 @@ use anyhow::{Context, Result, bail};
 use course::{StageId, files};
 use viewer::{EVENT_LIMIT, Recording};
 
-use crate::checks::{self, Build, Checks, Kind};
+use crate::build::{Build, Kind};
+use crate::checks::Checks;
+use crate::system;
 use crate::term::BOLD;
 use crate::{Tutor, term};
 
@@ -103,7 +105,7 @@ impl<'a> Run<'a> {
         let output = scratch.path().join("recording.json");
         let mut command = checks.command();
         command.arg("record").arg(&output).args(self.scenario);
-        let code = checks::hand_over(command.stdout(out()))?;
+        let code = system::hand_over(command.stdout(out()))?;
         if !output.exists() {
             return Ok((code, None));
         }

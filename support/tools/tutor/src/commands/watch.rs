@@ -15,7 +15,7 @@ use course::files;
 
 use super::test::{self, Arguments};
 use crate::term::{self, DIM};
-use crate::{Tutor, checks};
+use crate::{Tutor, system};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
@@ -23,7 +23,7 @@ const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
 pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
     // No edit would cure either of these.
     test::select(tutor, arguments)?;
-    checks::require_supported_system()?;
+    system::require_supported()?;
     loop {
         let checked = snapshot(tutor, arguments);
         if io::stdout().is_terminal() {

@@ -80,7 +80,7 @@ fn loom_runs_only_after_the_ordinary_checks_pass() {
 #[test]
 fn one_failure_puts_loom_off_and_earns_the_others_no_pass() {
     let book = Sandbox::new();
-    book.write("tests/stage-01/models.rs", "");
+    book.write("tests/stage-01/models.rs", "checks!(\"1.1\": doubles)");
     book.answer("1.1", "n * 2");
     book.answer("1.2", "n");
     let failed = book.tutor("test 1").exits(1);

@@ -9,10 +9,10 @@ use course::wrong::{self, HARDEST, Wrong};
 use fastrand::Rng;
 use practice::history::{History, OpenBug};
 
+use crate::practising::{self, history, paragraph};
 use crate::scratch::Scratch;
-use crate::sitting::{self, history, paragraph};
 use crate::term::{self, BAD, BOLD, DIM, GOOD};
-use crate::{Tutor, checks};
+use crate::{Tutor, system};
 
 const GROUP: &str = "bugs";
 
@@ -35,7 +35,7 @@ pub struct Arguments {
 }
 
 pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
-    checks::require_supported_system()?;
+    system::require_supported()?;
     let stage = arguments
         .stage
         .as_deref()
@@ -72,7 +72,7 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
             "{folder} is gone. {another}"
         );
         println!("Checking exercise {} in {folder}...\n", wrong.exercise);
-        if !sitting::judge(&scratch, wrong.exercise)? {
+        if !practising::judge(&scratch, wrong.exercise)? {
             println!("\n{BAD}Not fixed yet.{BAD:#}");
             print_choices();
             return Ok(ExitCode::FAILURE);
@@ -128,7 +128,7 @@ fn plant(tutor: &Tutor, wrong: &Wrong) -> Result<ExitCode> {
     let original = sources.iter_mut().find(|it| it.path == changed.path);
     *original.context("the bug is not in a Rust file")? = changed;
 
-    let folder = sitting::fresh_name(tutor, GROUP)?;
+    let folder = practising::fresh_name(tutor, GROUP)?;
     let scratch = Scratch::at(tutor, stage.id, GROUP, &folder);
     scratch.fill(&sources)?;
     let open = OpenBug {
@@ -146,12 +146,12 @@ fn plant(tutor: &Tutor, wrong: &Wrong) -> Result<ExitCode> {
         "This Rust answer to exercise {} ({}) has one mistake:",
         exercise.id, exercise.title
     );
-    for place in sitting::places(&scratch, &sources, exercise.id)? {
+    for place in practising::places(&scratch, &sources, exercise.id)? {
         println!("  {place}");
     }
     println!("Its chapter is book/src/{}.md.", stage.id);
     println!("\nRunning its checks...\n");
-    if sitting::judge(&scratch, exercise.id)? {
+    if practising::judge(&scratch, exercise.id)? {
         history::update(tutor, |history| {
             history.open_bug = None;
             history.record(key(wrong), false);

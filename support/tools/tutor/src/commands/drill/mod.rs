@@ -9,7 +9,7 @@ use anyhow::Result;
 use fastrand::Rng;
 
 use crate::Tutor;
-use crate::sitting::{Console, prediction};
+use crate::practising::{Console, prediction};
 use crate::term::{BOLD, DIM};
 
 #[derive(clap::Subcommand)]

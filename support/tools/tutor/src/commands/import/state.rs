@@ -7,8 +7,8 @@ use course::files;
 use practice::history::History;
 
 use super::Import;
+use crate::practising::history;
 use crate::progress::{self, Progress};
-use crate::sitting::history;
 use crate::{Tutor, answers};
 
 pub const FOLDER: &str = ".workbook";

@@ -10,10 +10,10 @@ use course::{ExerciseId, Tree, starter};
 use fastrand::Rng;
 
 use super::Interview;
+use crate::practising::{self, Stop, history};
 use crate::scratch::Scratch;
-use crate::sitting::{self, Stop, history};
 use crate::term::{self, GOOD};
-use crate::{Tutor, checks};
+use crate::{Tutor, system};
 
 const GROUP: &str = "interviews";
 /// A longer answer than this would not fit the time.
@@ -31,7 +31,7 @@ fn key(exercise: ExerciseId) -> String {
 
 /// The least practised of the required exercises that are one short function, not in assembly.
 pub fn choose(tutor: &Tutor, random: &mut Rng) -> Result<Task> {
-    checks::require_supported_system().context("add --no-rust to leave out the function")?;
+    system::require_supported().context("add --no-rust to leave out the function")?;
     let mut tasks = Vec::new();
     for stage in &tutor.course.stages {
         let sources = tutor.workbook.sources(Tree::Reference, stage.id)?;
@@ -86,14 +86,14 @@ impl Interview<'_> {
     /// Checks the function as often as the learner asks, until it passes or the interview ends.
     pub fn code(&mut self, task: &Task) -> Result<Result<(), Stop>> {
         let exercise = task.region.exercise;
-        let name = sitting::fresh_name(self.tutor, GROUP)?;
+        let name = practising::fresh_name(self.tutor, GROUP)?;
         let scratch = Scratch::at(self.tutor, exercise.stage(), GROUP, &name);
         let blank = task.blank()?;
         scratch.fill(slice::from_ref(&blank))?;
 
         self.heading("Write a function");
         println!("{}\n", task.contract());
-        let place = sitting::places(&scratch, &[blank], exercise)?.concat();
+        let place = practising::places(&scratch, &[blank], exercise)?.concat();
         println!("Write its body in your editor, at\n  {place}");
         println!("The clock stops while the checks run.\n");
         let (passed, ending) = loop {
@@ -119,7 +119,7 @@ impl Interview<'_> {
 
     fn check(&mut self, scratch: &Scratch, exercise: ExerciseId) -> bool {
         let started = Instant::now();
-        let passed = sitting::judge(scratch, exercise)
+        let passed = practising::judge(scratch, exercise)
             .inspect_err(term::error)
             .unwrap_or(false);
         if passed {

@@ -14,7 +14,7 @@ use practice::prediction::Prediction;
 use practice::score::Score;
 
 use crate::Tutor;
-use crate::sitting::{self, Console, Stop, paragraph, prediction};
+use crate::practising::{self, Console, Stop, paragraph, prediction};
 use crate::term::{self, BOLD, DIM, WAITING};
 
 const PREDICTIONS: usize = 2;
@@ -99,7 +99,7 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
         Err(Stop::OutOfTime) => println!("{WAITING}Time is up.{WAITING:#}\n"),
         Err(Stop::Quit) => println!("Stopped early.\n"),
     }
-    sitting::print_score(tutor, &interview.score);
+    practising::print_score(tutor, &interview.score);
     Ok(ExitCode::SUCCESS)
 }
 

@@ -13,7 +13,7 @@ use practice::typed;
 
 use super::Interview;
 use crate::Tutor;
-use crate::sitting::{Stop, history, item, paragraph};
+use crate::practising::{Stop, history, item, paragraph};
 use crate::term::BOLD;
 
 fn key(question: &Spoken) -> String {

@@ -11,14 +11,14 @@ use practice::typed;
 
 use super::{Console, Stop, history, item, paragraph};
 use crate::term::{self, BAD, BOLD, DIM, GOOD};
-use crate::{Tutor, checks};
+use crate::{Tutor, cargo, system};
 
 /// New seeds stay short enough to type.
 const LAST_SEED: u64 = 99_999;
 
 /// A seed whose drill this system can show.
 pub fn choose_seed(tutor: &Tutor, random: &mut Rng) -> u64 {
-    if checks::require_supported_system().is_ok() {
+    if system::require_supported().is_ok() {
         return random.u64(STORED_SEEDS + 1..=LAST_SEED);
     }
     stored_seeds(tutor, random)[0]
@@ -41,9 +41,9 @@ pub fn load(tutor: &Tutor, seed: u64) -> Result<Prediction> {
     if let Some(drill) = stored.find(|drill| drill.seed == seed) {
         return Ok(drill);
     }
-    checks::require_supported_system()
+    system::require_supported()
         .with_context(|| format!("only seeds 1 to {STORED_SEEDS} work on this system"))?;
-    let mut cargo = checks::cargo(tutor);
+    let mut cargo = cargo::command(tutor);
     cargo.args(["run", "--quiet", "--package", "predict"]);
     if io::stderr().is_terminal() {
         eprintln!("{DIM}Making a program, which can take a minute the first time...{DIM:#}");

@@ -10,7 +10,6 @@ use course::region::Source;
 use course::verdict::Outcome;
 
 use crate::Tutor;
-use crate::checks::{Kind, full_name};
 use crate::scratch::Scratch;
 use crate::term::{self, BAD, WAITING};
 
@@ -47,20 +46,18 @@ pub fn places(scratch: &Scratch, sources: &[Source], exercise: ExerciseId) -> Re
 /// Returns whether there was none.
 pub fn judge(scratch: &Scratch, exercise: ExerciseId) -> Result<bool> {
     let mut passed = 0;
-    for kind in [Kind::Ordinary, Kind::Loom] {
-        for verdict in scratch.check(exercise, kind)? {
-            match &verdict.outcome {
-                Outcome::Passed => passed += 1,
-                Outcome::Skipped { .. } => {}
-                Outcome::ToDo { place, .. } => {
-                    println!("{WAITING}Not written yet:{WAITING:#} {place}");
-                    return Ok(false);
-                }
-                Outcome::Failed { message } => {
-                    println!("{BAD}FAILED{BAD:#} {}", full_name(&verdict));
-                    print!("{}", term::indent(&without_stage_commands(message)));
-                    return Ok(false);
-                }
+    for verdict in scratch.check_all(exercise, |_| false)? {
+        match &verdict.outcome {
+            Outcome::Passed => passed += 1,
+            Outcome::Skipped { .. } => {}
+            Outcome::ToDo { place, .. } => {
+                println!("{WAITING}Not written yet:{WAITING:#} {place}");
+                return Ok(false);
+            }
+            Outcome::Failed { message } => {
+                println!("{BAD}FAILED{BAD:#} {}", verdict.full_name());
+                print!("{}", term::indent(&without_stage_commands(message)));
+                return Ok(false);
             }
         }
     }

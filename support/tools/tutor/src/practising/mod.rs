@@ -2,8 +2,8 @@
 
 mod console;
 pub mod history;
+mod judging;
 pub mod prediction;
-mod scratch_work;
 
 use std::collections::BTreeSet;
 
@@ -14,7 +14,7 @@ use crate::Tutor;
 use crate::term::{BAD, BOLD, GOOD};
 
 pub use console::{Console, Stop, item, paragraph};
-pub use scratch_work::{fresh_name, judge, places};
+pub use judging::{fresh_name, judge, places};
 
 /// The marks by topic, and the chapters that teach the weak ones.
 pub fn print_score(tutor: &Tutor, score: &Score) {
