@@ -1,11 +1,13 @@
 //! The data behind the network poller. Stage 09 decides when to poll and whom to wake.
 
-use std::collections::HashMap;
-use std::io;
-use std::os::fd::BorrowedFd;
-use std::sync::{Arc, OnceLock};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
+use std::{io, mem};
 
+use fnv::FnvHashMap;
+
+use crate::os::descriptor::Descriptor;
 use crate::os::epoll::{Epoll, Readiness, Token};
 use crate::sync::{Atomic, Relaxed, SpinLock, Word};
 use crate::{Fatal, G, Nanos, Sched};
@@ -69,7 +71,8 @@ pub struct PollDesc {
     pub read: PollSide,
     /// For writing and connecting.
     pub write: PollSide,
-    /// Set for good once a read may stop short of something that is already there.
+    /// Set, and never cleared, when the kernel reports the end of the stream, an error or urgent
+    /// data. From then on, a short read no longer proves that the next one would block.
     pub(crate) irregular: Atomic<bool>,
 }
 
@@ -119,6 +122,16 @@ impl Netpoll {
             poller.epoll.interrupt_for_good();
         }
     }
+
+    /// Closes every socket that is still open, once no goroutine can enter the runtime again.
+    /// Abandoned goroutines never drop theirs.
+    pub(crate) fn close_sockets(&self) {
+        let Some(poller) = self.poller.get() else {
+            return;
+        };
+        let owned = mem::take(&mut poller.sockets.lock().owned);
+        owned.into_values().for_each(|it| poller.discard(it));
+    }
 }
 
 /// One epoll instance, and the record of each socket in it.
@@ -131,7 +144,9 @@ pub struct Poller {
 /// closed finds no record, and cannot be mistaken for news about a newcomer.
 #[derive(Default)]
 struct Sockets {
-    by_token: HashMap<Token, Arc<PollDesc>>,
+    by_token: FnvHashMap<Token, Arc<PollDesc>>,
+    /// The descriptors of those that came by [`Poller::adopt`].
+    owned: FnvHashMap<Token, Arc<Descriptor>>,
     last_token: u64,
 }
 
@@ -154,6 +169,31 @@ impl Poller {
     pub fn close(&self, fd: BorrowedFd<'_>, token: Token) {
         self.epoll.remove(fd);
         self.sockets.lock().by_token.remove(&token);
+    }
+
+    /// As [`open`](Poller::open), but the poller also owns the socket, until it is released.
+    pub(crate) fn adopt(
+        &self,
+        socket: socket2::Socket,
+    ) -> io::Result<(Token, Arc<PollDesc>, Weak<Descriptor>)> {
+        let (token, desc) = self.open(socket.as_fd())?;
+        let descriptor = Descriptor::new(socket);
+        let weak = Arc::downgrade(&descriptor);
+        self.sockets.lock().owned.insert(token, descriptor);
+        Ok((token, desc, weak))
+    }
+
+    /// Stops watching an adopted socket, and gives it to the first caller who asks.
+    pub(crate) fn release(&self, token: Token) -> Option<Arc<Descriptor>> {
+        let descriptor = self.sockets.lock().owned.remove(&token)?;
+        descriptor.mark_closed();
+        self.close(descriptor.socket.as_fd(), token);
+        Some(descriptor)
+    }
+
+    /// Closes a socket that the poller has owned.
+    pub(crate) fn discard(&self, descriptor: Arc<Descriptor>) {
+        descriptor.close(self.epoll.as_fd());
     }
 
     /// Calls `each` with every direction that has become ready. If none has, waits for at most

@@ -161,6 +161,7 @@ impl<S> Runtime<S> {
         sched.newm(move |m0| run_m0(m0, main));
         let ending = sched.wait_for_ending();
         sched.join_threads();
+        sched.netpoll.close_sockets();
         sched.save_trace();
         drop(sched);
         match (ending, result.try_recv()) {

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::mem::MaybeUninit;
-use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::Duration;
 
@@ -34,7 +34,14 @@ pub(crate) struct Epoll {
     eventfd: OwnedFd,
     /// Saves a system call when an interruption is already on its way.
     interrupted: AtomicBool,
+    /// Set when the run ends. From then on, `wait` returns at once.
     closed: AtomicBool,
+}
+
+impl AsFd for Epoll {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.epoll.as_fd()
+    }
 }
 
 impl Epoll {
@@ -49,7 +56,8 @@ impl Epoll {
                 closed: AtomicBool::new(false),
             }
         };
-        // Level-triggered, so that a poll which does not block cannot use the interruption up.
+        // Level-triggered, so that the event is reported until a blocking poll clears it. A poll
+        // that does not block may see it first, and must leave it for the M that is waiting.
         this.control(libc::EPOLL_CTL_ADD, &this.eventfd, EPOLLIN, INTERRUPT)?;
         Ok(this)
     }
@@ -77,12 +85,14 @@ impl Epoll {
 
     pub(crate) fn wait(&self, limit: Option<Duration>, mut each: impl FnMut(Readiness)) {
         const BATCH: usize = 128;
-        // epoll counts milliseconds. Rounding down would spin through the last one.
+        // epoll counts whole milliseconds. Less than one becomes one, since 0 would not wait at
+        // all, and the caller would spin until its timer was due.
         let millis = limit.map_or(-1, |limit| match limit.as_millis() {
             0 => c_int::from(!limit.is_zero()),
             millis => millis.try_into().unwrap_or(c_int::MAX),
         });
-        // SeqCst pairs with `interrupt_for_good`: we see this, or the eventfd is still to be written.
+        // SeqCst pairs with `interrupt_for_good`: either we see `closed`, or its write to the
+        // eventfd is still to come, and will end our wait.
         if self.closed.load(SeqCst) {
             return;
         }
@@ -112,8 +122,8 @@ impl Epoll {
     }
 
     pub(crate) fn interrupt(&self) {
-        // SeqCst pairs with `clear_interrupt`: if we skip the write, the poller is still to look
-        // at whatever we changed.
+        // SeqCst pairs with `clear_interrupt`: if we skip the write, the poller has not yet cleared
+        // the flag, so it will wake and see whatever our caller changed.
         if !self.interrupted.swap(true, SeqCst) {
             // SAFETY: the call takes no pointers. It cannot fail: the counter is far from full.
             unsafe { libc::eventfd_write(self.eventfd.as_raw_fd(), 1) };

@@ -1,5 +1,6 @@
 //! The calls into Linux. This module and `sync` know nothing of goroutines, and use no other.
 
+pub(crate) mod descriptor;
 pub mod epoll;
 pub mod memory;
 

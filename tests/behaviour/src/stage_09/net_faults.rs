@@ -146,7 +146,7 @@ fn hoard_descriptors() -> Vec<File> {
 }
 
 pub fn running_out_of_descriptors_names_the_limit(steps: &'static Steps) {
-    let [accepting, connecting] = run(steps, 1, || {
+    let errors = run(steps, 1, || {
         let listener = listen();
         let address = listener.local_addr().unwrap();
         let client = TcpStream::connect(address).unwrap();
@@ -156,13 +156,13 @@ pub fn running_out_of_descriptors_names_the_limit(steps: &'static Steps) {
         send_byte(&client, 7);
         let (server, _) = listener.accept().expect("the listener still works");
         assert_eq!(read_byte(&server).unwrap(), 7, "the client was not lost");
-        errors.map(|error| error.map(|error| error.to_string()))
+        errors.map(|error| error?.raw_os_error())
     });
+    let rule = "accept and connect each give the kernel's error";
+    assert_eq!(errors, [Some(libc::EMFILE); 2], "{rule}");
     let hoard = hoard_descriptors();
-    let starting = panic_message(|| run(steps, 1, || {}));
+    let message = panic_message(|| run(steps, 1, || {}));
     drop(hoard);
-    for message in [accepting, connecting, starting] {
-        let named = message.as_ref().is_some_and(|it| it.contains("ulimit -n"));
-        assert!(named, "the error should name the limit: {message:?}");
-    }
+    let named = message.as_ref().is_some_and(|it| it.contains("ulimit -n"));
+    assert!(named, "the error should name the limit: {message:?}");
 }

@@ -1,5 +1,8 @@
 //! TCP with `std::net`'s methods. A call that would block parks the goroutine instead.
 //!
+//! A socket belongs to the runtime that made it, and is closed when that ends. To keep one, convert
+//! it to its `std::net` type first.
+//!
 //! ```
 //! use std::io::{Read, Write};
 //! use gmp::net::{TcpListener, TcpStream};
@@ -15,6 +18,8 @@
 //! # Ok(()) }) }.unwrap();
 //! ```
 
+mod convert;
+mod lane;
 mod listener;
 mod socket;
 mod stream;

@@ -1,245 +1,235 @@
 //! A socket in the poller: try the call, park if it would block, and try again. Go's `poll.FD`.
+//!
+//! The poller owns the descriptor, and a handle holds it only for the length of one system call.
+//! So `close`, or the end of the run, can close a socket whose handles are never dropped, and a
+//! handle that is used afterwards finds it gone.
 
+use std::fmt;
 use std::io::{self, ErrorKind};
 use std::net::{Shutdown, SocketAddr};
-use std::os::fd::AsFd;
-use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Weak};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 use socket2::{Domain, SockAddr, Type};
 
+use super::lane::{Buffer, Lane, Way};
 use crate::api::home::Home;
+use crate::os::descriptor::Descriptor;
 use crate::os::epoll::Token;
-use crate::poll::{Cause, PollDesc, PollSide, Poller};
-use crate::sync::{Relaxed, SeqCst, fence};
-use crate::timer::{Action, Alarm, Setting};
-use crate::{InRuntime, M, Mutex, Nanos};
+use crate::poll::Poller;
+use crate::{InRuntime, M};
 
 pub(super) struct Socket {
-    /// Closed only when the last handle goes, so no call can use a number that has been reused.
-    pub(super) raw: socket2::Socket,
     home: Home,
     /// Weak, so that a socket which outlives its runtime does not keep the poller open.
     poller: Weak<Poller>,
-    token: Token,
-    desc: Arc<PollDesc>,
-    closed: AtomicBool,
-    lanes: [Lane; 2],
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Way {
-    Read,
-    Write,
-}
-
-/// What one direction needs beyond its [`PollSide`].
-#[derive(Default)]
-struct Lane {
-    /// One goroutine at a time may wait on a side. It holds what the last call learned: if the
-    /// buffer was exhausted, the next call should wait before it tries.
-    turn: Mutex<Buffer>,
-    /// In nanoseconds, with 0 for none.
-    timeout: AtomicU64,
-    /// Numbers the calls, so that the deadline of one cannot end the next.
-    call: AtomicU64,
-}
-
-/// What a successful call learned about the kernel's buffer.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Buffer {
-    Exhausted,
-    #[default]
-    Unknown,
+    /// Its name in the poller, or the error number with which the kernel refused to watch it.
+    token: Result<Token, i32>,
+    descriptor: Weak<Descriptor>,
+    /// Set by `as_fd`, whose result must stay valid for as long as the handle does.
+    lent: OnceLock<Arc<Descriptor>>,
+    lanes: [Arc<Lane>; 2],
 }
 
 impl Socket {
-    pub(super) fn unregistered(address: SocketAddr) -> io::Result<socket2::Socket> {
+    /// A new socket for `address`. Stay in the runtime until it is registered: a goroutine that
+    /// was abandoned in between would leak it.
+    pub(super) fn unregistered(_: &InRuntime, address: SocketAddr) -> io::Result<socket2::Socket> {
         let kind = Type::STREAM.nonblocking();
-        socket2::Socket::new(Domain::for_address(address), kind, None).map_err(name_the_limit)
+        socket2::Socket::new(Domain::for_address(address), kind, None)
     }
 
-    /// Adds `raw`, which must not block, to the poller.
-    pub(super) fn register(raw: socket2::Socket) -> io::Result<Arc<Self>> {
-        let home = Home::new();
-        let rt = home.enter();
-        let poller = rt.m().sched.netpoll.poller();
-        let (token, desc) = poller.open(raw.as_fd())?;
-        Ok(Arc::new(Self {
-            raw,
+    /// Gives `raw`, which must not block, to the poller.
+    pub(super) fn register(m: &M, raw: socket2::Socket) -> io::Result<Arc<Self>> {
+        let socket = Self::new(m, Ok(raw));
+        socket.token.map_err(io::Error::from_raw_os_error)?;
+        Ok(socket)
+    }
+
+    /// Takes over a socket made elsewhere. `From` cannot fail, so each call reports any error.
+    #[track_caller]
+    pub(super) fn from_fd(fd: OwnedFd) -> Arc<Self> {
+        let (rt, raw) = (InRuntime::enter(), socket2::Socket::from(fd));
+        Self::new(rt.m(), raw.set_nonblocking(true).map(|()| raw))
+    }
+
+    fn new(m: &M, raw: io::Result<socket2::Socket>) -> Arc<Self> {
+        let (home, poller) = (Home::new(), m.sched.netpoll.poller());
+        home.check(m);
+        let (token, desc, descriptor) = match raw.and_then(|raw| poller.adopt(raw)) {
+            Ok((token, desc, descriptor)) => (Ok(token), desc, descriptor),
+            Err(error) => {
+                let number = error.raw_os_error().expect("the kernel's error");
+                (Err(number), Arc::default(), Weak::new())
+            }
+        };
+        Arc::new(Self {
             home,
             poller: Arc::downgrade(poller),
             token,
-            desc,
-            closed: AtomicBool::new(false),
-            lanes: Default::default(),
-        }))
+            descriptor,
+            lent: OnceLock::new(),
+            lanes: [Way::Read, Way::Write].map(|way| Lane::new(desc.clone(), way)),
+        })
+    }
+
+    /// Enters the runtime that the socket belongs to.
+    #[inline]
+    #[track_caller]
+    pub(super) fn enter(&self) -> InRuntime {
+        self.home.enter()
     }
 
     /// Repeats `call` until it does not report that it would block.
     #[inline]
     pub(super) fn when_ready<T>(
-        self: &Arc<Self>,
+        &self,
+        rt: &mut InRuntime,
         way: Way,
         mut call: impl FnMut(&socket2::Socket) -> io::Result<(T, Buffer)>,
     ) -> io::Result<T> {
+        // One goroutine at a time reads, and one writes. Others queue here.
         let lane = &self.lanes[way as usize];
-        let mut buffer = lane.turn.lock();
-        // The end of the stream may have been reported along with the data that we last read.
-        let mut must_wait = *buffer == Buffer::Exhausted && !self.desc.irregular.load(Relaxed);
-        let mut deadline = None;
+        let (mut turn, buffer) = lane.take_turn(rt);
+        // If the last read emptied the kernel's buffer, trying first would only waste a call.
+        let mut must_wait = buffer == Buffer::Exhausted;
         let result = loop {
-            let in_time = !must_wait || self.wait(way, &mut deadline);
-            match self.ensure_open().and_then(|()| call(&self.raw)) {
+            let in_time = !must_wait || lane.wait(rt, &mut turn);
+            match self.with_raw(&mut call) {
                 Err(error) if error.kind() == ErrorKind::Interrupted => must_wait = false,
                 Err(error) if error.kind() == ErrorKind::WouldBlock && in_time => must_wait = true,
                 Err(error) if error.kind() == ErrorKind::WouldBlock => {
                     break Err(ErrorKind::TimedOut.into());
                 }
-                // A close during the call makes it fail with whatever the kernel calls that.
-                Err(error) => break self.ensure_open().and(Err(name_the_limit(error))),
                 done => break done,
             }
         };
-        // Relaxed: only the holder of the turn writes it, and a stale deadline only causes a retry.
-        lane.call.store(lane.call.load(Relaxed) + 1, Relaxed);
-        *buffer = result.as_ref().map_or(Buffer::Unknown, |&(_, left)| left);
+        let buffer = result.as_ref().map_or(Buffer::Unknown, |&(_, left)| left);
+        lane.end_turn(rt.m(), turn, buffer);
         result.map(|(value, _)| value)
     }
 
-    /// Fails once any handle has closed the socket.
+    /// Makes a system call that does not wait. It fails once the socket is closed.
     #[inline]
-    pub(super) fn ensure_open(&self) -> io::Result<()> {
-        // Relaxed: a caller that must see the flag has been through a fence, or has seen the
-        // shutdown that follows it.
-        match self.closed.load(Relaxed) {
-            true => Err(io::Error::new(
-                ErrorKind::NotConnected,
-                "use of a closed socket",
-            )),
-            false => Ok(()),
+    pub(super) fn with_raw<T>(
+        &self,
+        call: impl FnOnce(&socket2::Socket) -> io::Result<T>,
+    ) -> io::Result<T> {
+        let open = self.open().ok_or_else(|| self.why_closed())?;
+        // A close during the call makes it fail with whatever the kernel calls that.
+        call(&open.socket).map_err(|error| match open.is_closed() {
+            true => self.why_closed(),
+            false => error,
+        })
+    }
+
+    #[inline]
+    fn open(&self) -> Option<Arc<Descriptor>> {
+        self.descriptor.upgrade().filter(|it| !it.is_closed())
+    }
+
+    #[cold]
+    fn why_closed(&self) -> io::Error {
+        match self.token {
+            Ok(_) => io::Error::new(ErrorKind::NotConnected, "use of a closed socket"),
+            Err(number) => io::Error::from_raw_os_error(number),
         }
     }
 
-    /// Parks until there may be news. Returns `false`, at once, if the deadline has passed.
-    fn wait(self: &Arc<Self>, way: Way, deadline: &mut Option<Nanos>) -> bool {
-        let mut rt = self.home.enter();
-        let side = self.side(way);
-        // Take down an earlier call's flag, and only then look at the reasons for raising it.
-        // The fence pairs with the one in `call_off`.
-        if side.called_off.load(Relaxed) {
-            side.called_off.store(false, Relaxed);
-            fence(SeqCst);
-        }
-        if deadline.is_some_and(|deadline| rt.m().sched.now() >= deadline) {
-            return false;
-        }
-        if deadline.is_none() {
-            *deadline = self
-                .timeout(way)
-                .map(|limit| self.start_deadline(rt.m(), way, limit));
-        }
-        if !self.closed.load(Relaxed) {
-            (rt.m().steps.netpollblock)(&mut rt, side);
-        }
-        true
-    }
-
-    fn start_deadline(self: &Arc<Self>, m: &M, way: Way, limit: Duration) -> Nanos {
-        let when = m.sched.now() + limit;
-        let call = Setting(self.lanes[way as usize].call.load(Relaxed));
-        let alarm = Arc::new(Deadline(Arc::downgrade(self), way));
-        m.start_timer(when, Action::Ring(alarm, call));
-        when
-    }
-
-    fn call_off(&self, m: &M, way: Way) {
-        // Pairs with the fence in `wait`: if that takes this flag down, it sees why we raised it.
-        fence(SeqCst);
-        self.side(way).called_off.store(true, Relaxed);
-        if let Some(g) = (m.steps.netpollunblock)(self.side(way), Cause::CalledOff) {
-            m.ready(g);
-        }
+    /// Takes the descriptor back from the poller. Only the first caller gets it.
+    fn release(&self) -> Option<Arc<Descriptor>> {
+        // In the runtime, a goroutine cannot be frozen while it holds the poller's lock.
+        let _rt = InRuntime::try_enter();
+        self.poller.upgrade()?.release(self.token.ok()?)
     }
 
     #[track_caller]
     pub(super) fn close(&self) {
-        let rt = self.home.enter();
-        self.closed.store(true, Relaxed);
-        // It fails only if the connection has already gone, which is what we want.
-        let _ = self.raw.shutdown(Shutdown::Both);
-        self.call_off(rt.m(), Way::Read);
-        self.call_off(rt.m(), Way::Write);
+        let rt = self.enter();
+        let poller = rt.m().sched.netpoll.poller();
+        let descriptor = self.release();
+        self.lanes.iter().for_each(|lane| lane.close(rt.m()));
+        // With `SO_LINGER` set, closing blocks the thread, which must not happen in the runtime.
+        drop(rt);
+        let Some(descriptor) = descriptor else { return };
+        // An `accept` that is in the kernel on another thread would keep the port a moment longer.
+        if descriptor.socket.is_listener().is_ok_and(|it| it) {
+            let _ = descriptor.socket.shutdown(Shutdown::Both);
+        }
+        poller.discard(descriptor);
+    }
+
+    pub(super) fn as_fd(&self) -> BorrowedFd<'_> {
+        let open_or_dead = || {
+            self.open()
+                .unwrap_or_else(|| Descriptor::new(unconnected()))
+        };
+        self.lent.get_or_init(open_or_dead).socket.as_fd()
+    }
+
+    /// The descriptor itself if this is the last handle, and otherwise a duplicate.
+    pub(super) fn into_fd(mut self: Arc<Self>) -> OwnedFd {
+        let own = Arc::get_mut(&mut self).and_then(|last| {
+            last.lent.take();
+            Arc::into_inner(last.release()?)
+        });
+        let (raw, is_shared) = match (own, self.open()) {
+            (Some(descriptor), _) => (descriptor.socket, false),
+            (None, Some(open)) => (open.socket.try_clone().expect(NO_DESCRIPTOR), true),
+            (None, None) => (unconnected(), false),
+        };
+        // Duplicates share this mode. Our reads and writes ignore it, but `accept` cannot.
+        if !(is_shared && raw.is_listener().is_ok_and(|it| it)) {
+            raw.set_nonblocking(false).expect("the descriptor is open");
+        }
+        raw.into()
     }
 
     pub(super) fn timeout(&self, way: Way) -> Option<Duration> {
-        let nanos = self.lanes[way as usize].timeout.load(Relaxed);
-        (nanos != 0).then(|| Duration::from_nanos(nanos))
+        let _rt = InRuntime::try_enter();
+        self.lanes[way as usize].timeout()
     }
 
+    #[track_caller]
     pub(super) fn set_timeout(&self, way: Way, timeout: Option<Duration>) -> io::Result<()> {
         if timeout == Some(Duration::ZERO) {
-            return Err(io::Error::new(
-                ErrorKind::InvalidInput,
-                "a timeout cannot be zero",
-            ));
+            let problem = "a timeout cannot be zero";
+            return Err(io::Error::new(ErrorKind::InvalidInput, problem));
         }
-        let nanos = timeout.map_or(0, |time| time.as_nanos().try_into().unwrap_or(u64::MAX));
-        self.lanes[way as usize].timeout.store(nanos, Relaxed);
+        let rt = InRuntime::try_enter();
+        let m = rt.as_ref().map(InRuntime::m);
+        if let Some(m) = m {
+            self.home.check(m);
+        }
+        self.with_raw(|_| Ok(()))?;
+        self.lanes[way as usize].set_timeout(m, timeout);
         Ok(())
     }
 
-    fn side(&self, way: Way) -> &PollSide {
-        match way {
-            Way::Read => &self.desc.read,
-            Way::Write => &self.desc.write,
+    /// For `Debug`, which must not enter the runtime: its caller may hold the lock on stdout.
+    pub(super) fn describe(&self, name: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.open() {
+            Some(open) => f.debug_tuple(name).field(&open.socket).finish(),
+            None => write!(f, "{name}(closed)"),
         }
     }
 }
 
 impl Drop for Socket {
     fn drop(&mut self) {
-        // In the runtime, a goroutine cannot be frozen while it holds the poller's lock.
-        let _rt = InRuntime::try_enter();
-        if let Some(poller) = self.poller.upgrade() {
-            poller.close(self.raw.as_fd(), self.token);
-        }
+        drop(self.release());
     }
 }
 
-struct Deadline(Weak<Socket>, Way);
+const NO_DESCRIPTOR: &str = "cannot open a descriptor: check `ulimit -n`";
 
-impl Deadline {
-    fn socket(&self, call: Setting) -> Option<Arc<Socket>> {
-        let is_current =
-            |socket: &Arc<Socket>| socket.lanes[self.1 as usize].call.load(Relaxed) == call.0;
-        self.0.upgrade().filter(is_current)
-    }
+/// What a closed socket gives when it is asked for its descriptor.
+fn unconnected() -> socket2::Socket {
+    socket2::Socket::new(Domain::IPV4, Type::STREAM, None).expect(NO_DESCRIPTOR)
 }
 
-impl Alarm for Deadline {
-    fn is_set(&self, call: Setting) -> bool {
-        self.socket(call).is_some()
-    }
-
-    fn ring(self: Arc<Self>, m: &M, call: Setting) {
-        if let Some(socket) = self.socket(call) {
-            socket.call_off(m, self.1);
-        }
-    }
-}
-
-pub(super) fn inet(address: SockAddr) -> SocketAddr {
-    address.as_socket().expect("a TCP socket has an IP address")
-}
-
-fn name_the_limit(error: io::Error) -> io::Error {
-    match error.raw_os_error() {
-        Some(libc::EMFILE) => io::Error::new(
-            error.kind(),
-            format!("{error}: the process has reached its limit of descriptors, `ulimit -n`"),
-        ),
-        _ => error,
-    }
+pub(super) fn inet(address: SockAddr) -> io::Result<SocketAddr> {
+    let not_tcp = || io::Error::new(ErrorKind::InvalidInput, "this is not a TCP socket");
+    address.as_socket().ok_or_else(not_tcp)
 }

@@ -1,0 +1,182 @@
+//! One direction of a socket: whose turn it is to read or write, and how long they may wait.
+//!
+//! Only one goroutine at a time can wait on a [`PollSide`], so calls take turns, in the order in
+//! which they came. They all have the same timeout, so the call that has the turn is always the
+//! first to run out of time. That is why the queued ones need no timers of their own.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::poll::{Cause, PollDesc, PollSide};
+use crate::sync::{Relaxed, SpinLock};
+use crate::timer::{Action, Alarm, Setting};
+use crate::{G, InRuntime, M, Nanos, WaitReason};
+
+#[derive(Clone, Copy)]
+pub(super) enum Way {
+    Read,
+    Write,
+}
+
+/// What a successful call learned about the kernel's buffer.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Buffer {
+    /// The next call would block, so it should wait before it tries.
+    Exhausted,
+    #[default]
+    Unknown,
+}
+
+pub(super) struct Lane {
+    desc: Arc<PollDesc>,
+    way: Way,
+    /// A goroutine takes this lock only inside the runtime, where it cannot be frozen.
+    state: SpinLock<State>,
+}
+
+#[derive(Default)]
+struct State {
+    is_closed: bool,
+    /// Whether some call has the turn.
+    is_taken: bool,
+    /// The calls that wait for the turn, oldest first.
+    queue: VecDeque<&'static G>,
+    /// What the last call learned.
+    buffer: Buffer,
+    timeout: Option<Duration>,
+    /// When the timeout last changed during a call. Calls that are older count from here.
+    timeout_changed: Option<Nanos>,
+    /// Numbers the timers, so that the timer of one call cannot wake a later one.
+    timer: Setting,
+}
+
+/// One call's turn. Give it back with [`Lane::end_turn`].
+#[derive(Default)]
+pub(super) struct Turn {
+    /// When the call began to wait. A call that has no need to know does not read the clock.
+    since: Option<Nanos>,
+    /// When its timer is due, if it has started one.
+    timer: Option<Nanos>,
+}
+
+impl Lane {
+    pub(super) fn new(desc: Arc<PollDesc>, way: Way) -> Arc<Self> {
+        let state = SpinLock::default();
+        Arc::new(Self { desc, way, state })
+    }
+
+    /// Parks until the calls ahead of this one have ended.
+    #[inline]
+    pub(super) fn take_turn(&self, rt: &mut InRuntime) -> (Turn, Buffer) {
+        let mut state = self.state.lock();
+        if !state.is_taken {
+            state.is_taken = true;
+            // The end of the stream may have been reported along with the data that was last read.
+            // Relaxed: if this misses the flag, the event that set it is still to end our wait.
+            return match self.desc.irregular.load(Relaxed) {
+                true => (Turn::default(), Buffer::Unknown),
+                false => (Turn::default(), state.buffer),
+            };
+        }
+        let since = Some(rt.m().sched.now());
+        rt.park(WaitReason::Io, move |_, g| {
+            state.queue.push_back(g);
+            true
+        });
+        (Turn { since, timer: None }, Buffer::Unknown)
+    }
+
+    /// Hands the turn straight to the oldest queued call, so that no newcomer can overtake it.
+    #[inline]
+    pub(super) fn end_turn(&self, m: &M, turn: Turn, buffer: Buffer) {
+        let mut state = self.state.lock();
+        state.buffer = buffer;
+        if turn.timer.is_some() {
+            state.timer.0 += 1;
+        }
+        let next = state.queue.pop_front();
+        state.is_taken = next.is_some();
+        drop(state);
+        if let Some(g) = next {
+            m.ready(g);
+        }
+    }
+
+    /// Parks until there may be news. Returns `false`, at once, if the call's time is up.
+    pub(super) fn wait(self: &Arc<Self>, rt: &mut InRuntime, turn: &mut Turn) -> bool {
+        let mut state = self.state.lock();
+        // Relaxed: whoever calls `call_off` has just held this lock. Either we see its reason, or
+        // it raises the flag after we have lowered it.
+        self.side().called_off.store(state.is_closed, Relaxed);
+        let mut new_timer = None;
+        if let Some(timeout) = state.timeout {
+            let now = rt.m().sched.now();
+            let since = *turn.since.get_or_insert(now);
+            let deadline = since.max(state.timeout_changed.unwrap_or(since)) + timeout;
+            if now >= deadline {
+                return false;
+            }
+            if turn.timer.replace(deadline) != Some(deadline) {
+                state.timer.0 += 1;
+                new_timer = Some((deadline, Action::Ring(self.clone(), state.timer)));
+            }
+        }
+        // A heap of timers calls `is_set` with its own lock held, so ours must go first.
+        drop(state);
+        if let Some((deadline, action)) = new_timer {
+            rt.m().start_timer(deadline, action);
+        }
+        (rt.m().steps.netpollblock)(rt, self.side());
+        true
+    }
+
+    pub(super) fn timeout(&self) -> Option<Duration> {
+        self.state.lock().timeout
+    }
+
+    /// With an M, the new timeout also applies to the calls in progress, counted from now.
+    pub(super) fn set_timeout(&self, m: Option<&M>, timeout: Option<Duration>) {
+        let mut state = self.state.lock();
+        state.timeout = timeout;
+        if let Some(m) = m.filter(|_| state.is_taken) {
+            state.timeout_changed = Some(m.sched.now());
+            drop(state);
+            self.call_off(m);
+        }
+    }
+
+    /// Ends the current wait, and every later one.
+    pub(super) fn close(&self, m: &M) {
+        self.state.lock().is_closed = true;
+        self.call_off(m);
+    }
+
+    /// Wakes the waiter, which then looks at the state again.
+    fn call_off(&self, m: &M) {
+        // Relaxed: see `wait`. `netpollunblock` begins with the fence that publishes it.
+        self.side().called_off.store(true, Relaxed);
+        if let Some(g) = (m.steps.netpollunblock)(self.side(), Cause::CalledOff) {
+            m.ready(g);
+        }
+    }
+
+    fn side(&self) -> &PollSide {
+        match self.way {
+            Way::Read => &self.desc.read,
+            Way::Write => &self.desc.write,
+        }
+    }
+}
+
+impl Alarm for Lane {
+    fn is_set(&self, timer: Setting) -> bool {
+        self.state.lock().timer == timer
+    }
+
+    fn ring(self: Arc<Self>, m: &M, timer: Setting) {
+        if self.is_set(timer) {
+            self.call_off(m);
+        }
+    }
+}
