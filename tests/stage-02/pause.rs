@@ -76,7 +76,11 @@ pub fn yielders_take_turns() {
         go(|| thrice("b"));
         thrice("main");
     });
-    harness::insta::assert_snapshot!(LOG.read(), @"main1 a1 b1 main2 a2 b2 main3 a3 b3");
+    assert_eq!(
+        LOG.read(),
+        "main1 a1 b1 main2 a2 b2 main3 a3 b3",
+        "a G that yields goes to the back of the queue, so they take turns"
+    );
 }
 
 /// Guards against an incomplete context, with the whole scheduler between the two switches.

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use harness::insta::assert_snapshot;
 use harness::rig::Rig;
 use support::trace::{Event, Trace};
 use support::{Config, Next, Source};
@@ -21,16 +20,19 @@ fn visits(count: usize, start: usize, least_stride: usize) -> Vec<usize> {
 }
 
 pub fn the_stride_shares_no_factor() {
-    let lines = [(5, 0, 2), (6, 1, 2), (8, 7, 2), (4, 2, 4)].map(|(count, start, least)| {
-        let order = visits(count, start, least);
-        format!("{count} Ps, start {start}, least stride {least}: {order:?}")
-    });
-    assert_snapshot!(lines.join("\n"), @r"
-    5 Ps, start 0, least stride 2: [0, 2, 4, 1, 3]
-    6 Ps, start 1, least stride 2: [1, 0, 5, 4, 3, 2]
-    8 Ps, start 7, least stride 2: [7, 2, 5, 0, 3, 6, 1, 4]
-    4 Ps, start 2, least stride 4: [2, 3, 0, 1]
-    ");
+    for (count, start, least, expected) in [
+        (5, 0, 2, &[0, 2, 4, 1, 3][..]),
+        (6, 1, 2, &[1, 0, 5, 4, 3, 2]),
+        (8, 7, 2, &[7, 2, 5, 0, 3, 6, 1, 4]),
+        (4, 2, 4, &[2, 3, 0, 1]),
+    ] {
+        assert_eq!(
+            visits(count, start, least),
+            expected,
+            "the order of {count} Ps from P{start}. The stride is the first number from {least} up \
+             that shares no factor with {count}"
+        );
+    }
 }
 
 pub fn every_order_visits_each_p_once() {

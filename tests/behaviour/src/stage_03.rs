@@ -47,8 +47,11 @@ fn the_last_g_spawned_runs_first(steps: &'static Steps) {
         }
         log.iter().take(4).collect::<Vec<_>>()
     });
-    // Each new G takes runnext, and pushes the one before to the ring's tail.
-    harness::insta::assert_snapshot!(order.join(" "), @"d a b c");
+    assert_eq!(
+        order.join(" "),
+        "d a b c",
+        "each new G takes runnext, and pushes the one before to the ring's tail"
+    );
 }
 
 fn a_woken_g_runs_next(steps: &'static Steps) {

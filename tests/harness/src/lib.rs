@@ -31,7 +31,8 @@
 //!
 //! A check is a `fn()` that panics to fail. It has a process to itself, so it may leak, set
 //! limits and leave threads behind. Write `assert_eq!(got, expected, "the rule")`, in that order:
-//! the learner sees the rule, then "got" and "expected". Output is shown only on failure.
+//! the learner sees the rule, then "got" and "expected". Output is shown on failure, or
+//! with `--nocapture`.
 //!
 //! | To | Call |
 //! |---|---|
@@ -47,7 +48,6 @@
 //! | take longer | [`allow_seconds`] |
 //! | compare with a simple model | `property(rule, strategy, ..)`, with `harness::proptest` |
 //! | note the order of events | [`Log`] |
-//! | pin an order | `harness::insta::assert_snapshot!(log, @"...")`, inline only |
 //! | explore interleavings, under `cfg(loom)` | `model(property, preemption_bound, ..)` |
 //! | the same, with named threads started in both orders | `race::race` |
 //! | hold later stages to a behaviour | a line in `tests/behaviour/src/stage_NN.rs` |
@@ -73,6 +73,7 @@
 mod child;
 mod log;
 mod machine;
+mod needs;
 mod note;
 mod registry;
 mod suite;
@@ -104,12 +105,12 @@ pub use child::helpers::{
 };
 pub use log::Log;
 pub use machine::{cpu_time, emulated, limit_address_space, this_program};
+pub use needs::skip_without_cpu_timers;
 pub use registry::Checks;
 pub use suite::main_checks;
 
 #[cfg(not(loom))]
 pub use {
-    insta,
     player::{Played, play},
     property::property,
     proptest,

@@ -2,15 +2,23 @@
 
 use std::env::{self, consts::ARCH};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-/// The root of the workbook, which source locations are relative to.
+use course::Workbook;
+
+/// The root of the workbook, which source locations are relative to. It is looked for on each run,
+/// since a built workbook may be moved. Cargo and the tutor both set the variable.
 pub(crate) fn workbook_root() -> &'static Path {
-    let harness = Path::new(env!("CARGO_MANIFEST_DIR"));
-    harness.ancestors().nth(2).expect("tests/harness")
+    static WORKBOOK: LazyLock<Workbook> = LazyLock::new(|| {
+        let package = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
+        let places = [package, env::current_exe().ok(), env::current_dir().ok()];
+        let found = (places.iter().flatten()).find_map(|place| Workbook::around(place).ok());
+        found.expect("run the checks from inside the workbook")
+    });
+    WORKBOOK.root()
 }
 
 pub(crate) fn runner_variable() -> String {

@@ -2,6 +2,7 @@
 //!
 //! The child sends what it knows as it goes, because it may not live to the end of the check.
 
+use course::verdict::Outcome;
 use serde::{Deserialize, Serialize};
 
 /// The first argument of a supervised process. Its standard input is the socket.
@@ -9,15 +10,12 @@ pub const SUPERVISED: &str = "supervised";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Note {
-    /// The check returned.
-    Passed,
-    /// The check failed, and this says everything.
-    Failed(String),
-    Skipped(String),
+    /// The check is over. A failure's message needs nothing added.
+    Ended(Outcome),
     /// Some thread panicked. The check may yet catch it.
     Panicked(String),
-    /// The last so many panics were expected.
-    Forgiven(usize),
+    /// The check expected, and caught, this many of the latest panics.
+    Caught(usize),
     /// The likely cause of a crash or hang from here on.
     Suspect(String),
     /// What `wait_until` is waiting for.

@@ -6,9 +6,8 @@ use std::path::Path;
 use scenario::{generate, recorded};
 use support::Steps;
 
-use crate::child::finish;
+use crate::child::fail;
 use crate::machine::workbook_root;
-use crate::note::Note;
 use crate::{allow_seconds, play, stage_number, suspect};
 
 /// Lines shown on each side of the first difference.
@@ -26,11 +25,11 @@ pub fn open_scenarios_run_in_gos_order(steps: &'static Steps) {
         if let Some(difference) = first_difference(&ours, &gos) {
             let comment = text.lines().map_while(|line| line.strip_prefix('#'));
             let rule: String = comment.map(|line| format!("\n {line}")).collect();
-            finish(Note::Failed(format!(
+            fail(format!(
                 "{name} runs in another order than on Go.\n\nThe rule that it shows:{rule}\n\n\
                  {difference}\n\n{}",
                 offer_trace(&name.to_string())
-            )));
+            ));
         }
     }
 }
@@ -42,7 +41,7 @@ pub fn generated_scenarios_run_in_gos_order(steps: &'static Steps) {
         let text = generate(seed);
         let ours = log_of(&format!("generated scenario {seed}"), &text, steps);
         if recorded::summary(seed, &ours) != gos {
-            finish(Note::Failed(save_for_comparison(seed, &text, &ours)));
+            fail(save_for_comparison(seed, &text, &ours));
         }
     }
 }
@@ -52,7 +51,7 @@ fn log_of(name: &str, text: &str, steps: &'static Steps) -> String {
     let played = play(text.parse().expect("a valid scenario"), steps);
     match played.error {
         None => played.log,
-        Some(error) => finish(Note::Failed(format!("{name} did not finish: {error}"))),
+        Some(error) => fail(format!("{name} did not finish: {error}")),
     }
 }
 

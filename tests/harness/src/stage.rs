@@ -12,7 +12,7 @@ use support::Steps;
 use support::exercise::{TO_DO_EXIT_CODE, unwritten};
 
 use crate::machine::workbook_root;
-use crate::note::{Note, SUPERVISED};
+use crate::note::SUPERVISED;
 use crate::registry::{Check, Checks, Suite};
 use crate::suite::{refuse, with_arguments};
 use crate::{allow_seconds, child, player, recorder, running, supervisor};
@@ -148,7 +148,7 @@ fn demo(stage: &Stage) {
 
 /// Runs one side of the demo, or a recording, and returns the exit code that it deserves.
 fn show(arguments: &[&str]) -> i32 {
-    let (text, code) = match supervisor::run_aloud(arguments) {
+    let (text, code) = match supervisor::run_demo(arguments) {
         Outcome::Passed => return 0,
         Outcome::Skipped { reason } => (format!("skipped: {reason}"), 0),
         Outcome::Failed { message } => (message, 1),
@@ -173,7 +173,7 @@ fn play_aloud(file: &str, steps: &'static Steps) {
         None => println!("{file} finished."),
         Some(error) => {
             recorder::save();
-            child::finish(Note::Failed(format!("{file} did not finish: {error}")))
+            child::fail(format!("{file} did not finish: {error}"))
         }
     }
 }

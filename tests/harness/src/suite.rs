@@ -1,7 +1,7 @@
 //! The commands that ordinary checks and loom models share.
 
 use std::collections::HashSet;
-use std::{env, process};
+use std::{env, process, thread};
 
 use course::verdict::{Outcome, REPORT_VARIABLE, Verdict};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
@@ -45,22 +45,31 @@ impl Suite {
 
     fn run_all(self) -> ! {
         let as_json = env::var_os(REPORT_VARIABLE).is_some();
-        let mut arguments = Arguments::from_args();
-        arguments.test_threads.get_or_insert(CHECKS_AT_ONCE);
+        // libtest takes both spellings.
+        let words = env::args().map(|word| word.replace("--no-capture", "--nocapture"));
+        let mut arguments = Arguments::from_iter(words);
+        let show_output = arguments.nocapture || arguments.show_output;
+        let has_threads = thread::Builder::new().spawn(|| {}).is_ok();
+        let at_once = if show_output || !has_threads {
+            1
+        } else {
+            CHECKS_AT_ONCE
+        };
+        arguments.test_threads.get_or_insert(at_once);
         if as_json {
             arguments.logfile = Some("/dev/null".to_owned());
         }
         let trials = self.checks.iter();
-        let trials = trials.map(|check| trial(check, self.is_reference, as_json));
+        let trials = trials.map(|check| trial(check, self.is_reference, as_json, show_output));
         libtest_mimic::run(&arguments, trials.collect()).exit()
     }
 }
 
-fn trial(check: &Check, is_reference: bool, as_json: bool) -> Trial {
+fn trial(check: &Check, is_reference: bool, as_json: bool, show_output: bool) -> Trial {
     let full_name = check.full_name();
     let (exercise, name) = (check.exercise.to_owned(), check.name.clone());
     Trial::ignorable_test(full_name.clone(), move || {
-        let outcome = match supervisor::run_check(&full_name) {
+        let outcome = match supervisor::run_check(&full_name, show_output) {
             Outcome::ToDo { exercise, place } if is_reference => Outcome::Failed {
                 message: format!("The reference leaves exercise {exercise} unwritten at {place}."),
             },

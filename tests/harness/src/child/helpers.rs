@@ -3,13 +3,16 @@
 use std::thread;
 use std::time::Duration;
 
+use course::verdict::Outcome;
+
 use super::{finish, panics, tell};
 use crate::machine::emulated;
 use crate::note::{Expectation, Note};
 
 /// Ends the check as skipped. `reason` says what this machine lacks.
 pub fn skip(reason: &str) -> ! {
-    finish(Note::Skipped(reason.to_owned()))
+    let reason = reason.to_owned();
+    finish(Outcome::Skipped { reason })
 }
 
 /// Skips the check under an emulator. `reason` says what the emulator cannot do.
@@ -61,5 +64,5 @@ fn expect_end<R>(code: Option<i32>, fragments: &[&str], body: impl FnOnce() -> R
     tell(&Note::Expect(Expectation { code, fragments }));
     body();
     // The supervisor reads this as "the process lived on".
-    finish(Note::Passed)
+    finish(Outcome::Passed)
 }

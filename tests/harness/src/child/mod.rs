@@ -5,10 +5,12 @@ pub mod helpers;
 pub mod panics;
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::{self, Write};
 use std::os::fd::FromRawFd;
 use std::sync::OnceLock;
-use std::{panic, process, thread};
+use std::{panic, process};
+
+use course::verdict::Outcome;
 
 use crate::note::Note;
 
@@ -18,17 +20,16 @@ static SUPERVISOR: OnceLock<File> = OnceLock::new();
 /// Runs `body` and reports to the supervisor that started this process.
 pub fn run_supervised(body: impl FnOnce()) -> ! {
     // SAFETY: the supervisor made descriptor 0 a socket for this use, and a static never closes it.
-    let socket = SUPERVISOR.get_or_init(|| unsafe { File::from_raw_fd(libc::STDIN_FILENO) });
+    SUPERVISOR.get_or_init(|| unsafe { File::from_raw_fd(libc::STDIN_FILENO) });
     fault::report_faults();
     panic::set_hook(Box::new(panics::report));
-    thread::Builder::new()
-        .name("watchdog".to_owned())
-        .spawn(move || answer_supervisor(socket))
-        .expect("a thread for the watchdog");
+    // On a machine that refuses threads, the check still runs, and a hang has no snapshot.
+    #[cfg(not(loom))]
+    let _ = std::thread::Builder::new().spawn(send_snapshots);
     body();
     #[cfg(loom)]
     crate::model::require_a_run();
-    finish(Note::Passed)
+    finish(Outcome::Passed)
 }
 
 /// Runs `body` with nothing in a debugger's way.
@@ -38,37 +39,41 @@ pub fn run_alone(body: impl FnOnce()) -> ! {
     process::exit(0)
 }
 
-/// Sleeps until the supervisor suspects a hang, or dies: a check must not outlive it.
-fn answer_supervisor(mut socket: &File) {
-    while socket.read_exact(&mut [0]).is_ok() {
-        #[cfg(not(loom))]
+/// Describes the scheduler whenever the supervisor asks, which it does when it suspects a hang.
+#[cfg(not(loom))]
+fn send_snapshots() {
+    let mut socket = SUPERVISOR.get().expect("the check is supervised");
+    while io::Read::read_exact(&mut socket, &mut [0]).is_ok() {
         crate::recorder::save();
-        #[cfg(not(loom))]
         tell(&Note::Snapshot(support::inspect::report_all()));
     }
-    exit_now(1)
 }
 
 /// Sends a note in one write and takes no lock, since a preempted goroutine could be holding it.
 pub fn tell(note: &Note) {
     if let Some(mut socket) = SUPERVISOR.get() {
         let line = serde_json::to_string(note).expect("notes are plain data") + "\n";
-        // If the supervisor has gone, the watchdog is about to end this process.
+        // If the supervisor has gone, this process is about to be killed.
         let _ = socket.write_all(line.as_bytes());
     }
 }
 
-/// Ends the check with this last word.
-pub fn finish(note: Note) -> ! {
-    if let (None, Note::Failed(text) | Note::Skipped(text)) = (SUPERVISOR.get(), &note) {
-        eprintln!("{text}");
-    }
-    tell(&note);
-    exit_now(i32::from(matches!(note, Note::Failed(_))))
+/// Ends the check as failed. `message` is the whole report.
+pub fn fail(message: String) -> ! {
+    finish(Outcome::Failed { message })
 }
 
-/// Exits without running exit handlers, which could wait for a lock that an abandoned thread holds.
-fn exit_now(code: i32) -> ! {
-    // SAFETY: `_exit` has no preconditions.
+/// Ends the check.
+pub fn finish(outcome: Outcome) -> ! {
+    if SUPERVISOR.get().is_none()
+        && let Outcome::Failed { message: text } | Outcome::Skipped { reason: text } = &outcome
+    {
+        eprintln!("{text}");
+    }
+    let code = i32::from(matches!(outcome, Outcome::Failed { .. }));
+    tell(&Note::Ended(outcome));
+    // For a last `print!` with no newline. If a frozen thread has the lock, the outcome still stands.
+    let _ = io::stdout().flush();
+    // SAFETY: `_exit` has no preconditions. Unlike `exit`, it runs no handlers, which could hang too.
     unsafe { libc::_exit(code) }
 }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::tell;
 use crate::note::Note;
 
-/// Panics reported and not forgiven. Only a count: it orders nothing.
+/// Panics reported and not caught. Only a count: it orders nothing.
 static OUTSTANDING: AtomicUsize = AtomicUsize::new(0);
 
 /// The panic hook.
@@ -53,7 +53,7 @@ pub fn catch<R>(body: impl FnOnce() -> R) -> Result<R, String> {
     let before = OUTSTANDING.load(Relaxed);
     panic::catch_unwind(AssertUnwindSafe(body)).map_err(|payload| {
         let raised = OUTSTANDING.swap(before, Relaxed).saturating_sub(before);
-        tell(&Note::Forgiven(raised));
+        tell(&Note::Caught(raised));
         text_of(&*payload)
     })
 }

@@ -10,8 +10,7 @@ use std::thread;
 
 use support::sync::witness;
 
-use crate::child::{finish, panics};
-use crate::note::Note;
+use crate::child::{fail, panics};
 
 /// Operations in one execution. Far more than a model needs, so reaching it means an endless loop.
 const MAX_BRANCHES: usize = 2_000;
@@ -69,5 +68,5 @@ pub(crate) fn fail_if_exploring(panic: &PanicHookInfo) {
         paragraphs.extend(advice::false_alarms(&error, &steps));
         paragraphs.join("\n\n")
     });
-    finish(Note::Failed(report.join().expect("a report")))
+    fail(report.join().expect("a report"))
 }

@@ -1,103 +1,108 @@
 //! Everything that the supervisor has heard from one process.
 
-use std::collections::VecDeque;
+use std::borrow::Cow;
 
 use course::verdict::Outcome;
 
 use crate::note::{Expectation, Fault, Note};
 
-/// Older lines of output are dropped.
-const LINES_KEPT: usize = 200;
-const COLUMNS_KEPT: usize = 400;
-
-pub enum Line {
-    Note(String),
-    Output(String),
-}
+/// At least this much of the latest output is kept, and at most twice as much.
+const BYTES_KEPT: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Transcript {
-    /// The check's own last word.
+    /// How the check said that it ended.
     pub conclusion: Option<Outcome>,
-    /// The first unwritten exercise that it reached.
-    pub to_do: Option<Outcome>,
     pub panics: Vec<String>,
+    /// The panics that the check caught.
+    pub caught: Vec<String>,
     pub suspect: Option<String>,
     pub awaiting: Option<String>,
     pub trying: Option<String>,
     pub allowed_seconds: Option<u32>,
     pub expectation: Option<Expectation>,
-    /// The expected fragments that the process has not said yet.
-    pub unsaid: Vec<String>,
     pub snapshot: Option<String>,
     pub fault: Option<Fault>,
-    pub output: VecDeque<String>,
+    pub bytes_printed: usize,
+    output: Vec<u8>,
+    /// The start of a note whose end has not arrived.
+    partial_note: Vec<u8>,
 }
 
 impl Transcript {
-    pub fn record(&mut self, line: Line) {
-        match line {
-            Line::Output(text) => self.record_output(&text),
-            // A process can die in the middle of a note.
-            Line::Note(json) => {
-                if let Ok(note) = serde_json::from_str(&json) {
-                    self.record_note(note);
-                }
-            }
+    pub fn record_output(&mut self, bytes: &[u8]) {
+        self.bytes_printed += bytes.len();
+        self.output.extend_from_slice(bytes);
+        if self.output.len() > 2 * BYTES_KEPT {
+            self.output.drain(..BYTES_KEPT);
         }
     }
 
-    fn record_output(&mut self, text: &str) {
-        self.to_do = self.to_do.take().or_else(|| parse_to_do(text));
-        self.heard(text);
-        if self.output.len() == LINES_KEPT {
-            self.output.pop_front();
+    pub fn record_notes(&mut self, bytes: &[u8]) {
+        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
+            self.partial_note.extend_from_slice(piece);
+            if piece.ends_with(b"\n")
+                && let Ok(note) = serde_json::from_slice(&std::mem::take(&mut self.partial_note))
+            {
+                self.record_note(note);
+            }
         }
-        let kept = &text[..text.floor_char_boundary(COLUMNS_KEPT)];
-        self.output.push_back(kept.to_owned());
     }
 
     fn record_note(&mut self, note: Note) {
         match note {
-            Note::Passed => self.conclusion = Some(Outcome::Passed),
-            Note::Skipped(reason) => self.conclusion = Some(Outcome::Skipped { reason }),
-            Note::Failed(message) => {
-                self.heard(&message);
-                self.conclusion = Some(Outcome::Failed { message });
+            Note::Ended(outcome) => self.conclusion = Some(outcome),
+            Note::Panicked(message) => self.panics.push(message),
+            Note::Caught(count) => {
+                let first = self.panics.len().saturating_sub(count);
+                self.caught.extend(self.panics.drain(first..));
             }
-            Note::Panicked(message) => {
-                self.heard(&message);
-                self.panics.push(message);
-            }
-            Note::Forgiven(count) => self
-                .panics
-                .truncate(self.panics.len().saturating_sub(count)),
             Note::Suspect(cause) => self.suspect = Some(cause),
             Note::Awaiting(what) => self.awaiting = what,
             Note::Trying(case) => self.trying = case,
             Note::AllowSeconds(seconds) => self.allowed_seconds = Some(seconds),
-            Note::Expect(expectation) => {
-                // Output has a pipe of its own, so it can overtake this note.
-                let printed = |text: &String| self.output.iter().any(|line| line.contains(text));
-                let fragments = expectation.fragments.iter();
-                self.unsaid = fragments.filter(|it| !printed(it)).cloned().collect();
-                self.expectation = Some(expectation);
-            }
+            Note::Expect(expectation) => self.expectation = Some(expectation),
             Note::Snapshot(text) => self.snapshot = Some(text),
             Note::Fault(fault) => self.fault = self.fault.or(Some(fault)),
         }
     }
 
-    fn heard(&mut self, text: &str) {
-        self.unsaid.retain(|fragment| !text.contains(fragment));
+    fn output(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.output)
     }
-}
 
-fn parse_to_do(line: &str) -> Option<Outcome> {
-    let (_, rest) = line.split_once("to do: exercise ")?;
-    let (exercise, place) = rest.split_once(" at ")?;
-    Some(Outcome::ToDo {
-        exercise: exercise.to_owned(),
-        place: place.to_owned(),
-    })
+    /// Whether the process printed `words`, or panicked or failed with them.
+    pub fn mentions(&self, words: &str) -> bool {
+        let mut panics = self.panics.iter().chain(&self.caught);
+        panics.any(|panic| panic.contains(words))
+            || self.output().contains(words)
+            || matches!(&self.conclusion, Some(Outcome::Failed { message }) if message.contains(words))
+    }
+
+    /// The first unwritten exercise that it reached.
+    pub fn to_do(&self) -> Option<Outcome> {
+        let output = self.output();
+        let (_, rest) = output.split_once("to do: exercise ")?;
+        let (exercise, place) = rest.lines().next()?.split_once(" at ")?;
+        let (exercise, place) = (exercise.to_owned(), place.to_owned());
+        Some(Outcome::ToDo { exercise, place })
+    }
+
+    /// The last `count` lines of output, cut to `width`, under a heading. `None` if there are none.
+    pub fn last_lines(&self, count: usize, width: usize) -> Option<String> {
+        let noise = ["thread caused non-unwinding panic", "qemu: uncaught"];
+        let output = self.output();
+        let is_noise = |line: &str| noise.iter().any(|start| line.starts_with(start));
+        let lines = Vec::from_iter(output.lines().filter(|line| !is_noise(line)));
+        let is_whole = lines.len() <= count && self.bytes_printed == self.output.len();
+        let mut text = String::from(if is_whole {
+            "It printed:"
+        } else {
+            "The last that it printed:"
+        });
+        for line in &lines[lines.len().saturating_sub(count)..] {
+            text.extend(["\n  ", &line[..line.floor_char_boundary(width)]]);
+        }
+        (!lines.is_empty()).then_some(text)
+    }
 }

@@ -1,53 +1,72 @@
 //! Putting what happened to a process into words.
 
 use std::os::unix::process::ExitStatusExt;
-use std::process::ExitStatus;
 
 use course::verdict::Outcome;
 use support::exercise::TO_DO_EXIT_CODE;
 
 use super::transcript::Transcript;
-use super::{End, crash, snapshot};
+use super::watchdog::Overrun;
+use super::{End, crash};
+use crate::needs;
 use crate::note::Expectation;
 
 /// Later panics are nearly always echoes of the first.
 const PANICS_SHOWN: usize = 3;
-const OUTPUT_LINES_SHOWN: usize = 60;
+const LINES_SHOWN: usize = 60;
+const COLUMNS_SHOWN: usize = 400;
 
 /// Judges a finished process. `check` is its name, unless it was a demo.
 pub fn outcome(end: &End, heard: &Transcript, check: Option<&str>) -> Outcome {
-    if let End::Exited(status) = end {
-        if let (Some(TO_DO_EXIT_CODE), Some(to_do)) = (status.code(), &heard.to_do) {
-            return to_do.clone();
-        }
-        match (&heard.expectation, &heard.conclusion) {
-            (_, Some(skipped @ Outcome::Skipped { .. })) => return skipped.clone(),
-            (None, Some(conclusion)) => return conclusion.clone(),
-            (Some(expected), _) if is_met(expected, *status, heard) => return Outcome::Passed,
-            _ => {}
-        }
+    if let End::Exited(status) = end
+        && status.code() == Some(TO_DO_EXIT_CODE)
+        && let Some(to_do) = heard.to_do()
+    {
+        return to_do;
     }
-    if let Some(message) = snapshot::explain(heard) {
-        return Outcome::Failed { message };
+    let message = match (&heard.expectation, &heard.conclusion) {
+        (_, Some(it @ Outcome::Skipped { .. })) | (None, Some(it @ Outcome::Passed)) => {
+            return it.clone();
+        }
+        (None, Some(Outcome::Failed { message })) => message.clone(),
+        (Some(expected), _) if is_met(expected, end, heard) => return Outcome::Passed,
+        _ => describe_failure(end, heard, check),
+    };
+    if let Some(reason) = needs::explain(|sign| heard.mentions(sign)) {
+        return Outcome::Skipped { reason };
     }
+    let message = with_short_paths(&message);
+    Outcome::Failed { message }
+}
+
+fn describe_failure(end: &End, heard: &Transcript, check: Option<&str>) -> String {
     let mut paragraphs = Vec::from_iter(heard.expectation.as_ref().map(describe_expectation));
     paragraphs.extend(panics(heard));
     paragraphs.extend(describe_end(end, heard, check));
     paragraphs.extend(heard.trying.clone());
-    paragraphs.extend(output(heard));
+    // A loop that prints soon repeats itself.
+    let is_flood = matches!(end, End::Stopped(Overrun::Printing(_)));
+    paragraphs.extend(heard.last_lines(if is_flood { 5 } else { LINES_SHOWN }, COLUMNS_SHOWN));
     let snapshot = heard.snapshot.iter().map(|text| text.trim_end().to_owned());
     paragraphs.extend(snapshot.filter(|text| !text.is_empty()));
-    Outcome::Failed {
-        message: paragraphs.join("\n\n"),
-    }
+    paragraphs.join("\n\n")
 }
 
-fn is_met(expected: &Expectation, status: ExitStatus, heard: &Transcript) -> bool {
-    let right_status = match expected.code {
-        Some(code) => status.code() == Some(code),
-        None => !status.success(),
+/// Names the checks' files from the workbook's root. They are compiled through a stage's folder.
+fn with_short_paths(message: &str) -> String {
+    let shorten = |word| str::split_once(word, "/tests/../../../").map_or(word, |(_, rest)| rest);
+    let words = message.split_inclusive(|c: char| c.is_whitespace() || c == '(');
+    words.map(shorten).collect()
+}
+
+fn is_met(expected: &Expectation, end: &End, heard: &Transcript) -> bool {
+    let right_status = match (end, expected.code) {
+        (End::Exited(status), Some(code)) => status.code() == Some(code),
+        (End::Exited(status), None) => !status.success(),
+        (End::Stopped(_), _) => false,
     };
-    right_status && heard.unsaid.is_empty() && heard.conclusion != Some(Outcome::Passed)
+    let said_it = expected.fragments.iter().all(|words| heard.mentions(words));
+    right_status && said_it && heard.conclusion != Some(Outcome::Passed)
 }
 
 fn describe_expectation(expected: &Expectation) -> String {
@@ -79,8 +98,8 @@ fn panics(heard: &Transcript) -> Vec<String> {
 fn describe_end(end: &End, heard: &Transcript, check: Option<&str>) -> Option<String> {
     let mut lines = Vec::new();
     match (end, &heard.conclusion) {
-        (End::Hung(hang), _) => {
-            lines.push(format!("It hung: {hang}"));
+        (End::Stopped(overrun), _) => {
+            lines.push(overrun.to_string());
             let awaiting = heard.awaiting.iter();
             lines.extend(awaiting.map(|what| format!("It was waiting until {what}.")));
         }
@@ -96,22 +115,12 @@ fn describe_end(end: &End, heard: &Transcript, check: Option<&str>) -> Option<St
             (None, _) => lines.push(format!("The process ended early ({status}).")),
         },
     }
-    let suspect = heard.suspect.iter().map(|it| format!("Suspect: {it}"));
     // The check's own guess is the most specific, so it comes right after the headline.
-    lines.splice(1..1, suspect);
+    if !matches!(end, End::Stopped(Overrun::Memory | Overrun::Printing(_))) {
+        lines.splice(
+            1..1,
+            heard.suspect.iter().map(|it| format!("Suspect: {it}")),
+        );
+    }
     Some(lines.join("\n"))
-}
-
-fn output(heard: &Transcript) -> Option<String> {
-    let is_noise = |line: &str| {
-        line.starts_with("thread caused non-unwinding panic") || line.starts_with("qemu: uncaught")
-    };
-    let lines = heard.output.iter().filter(|line| !is_noise(line));
-    let lines: Vec<_> = lines.map(|line| format!("  {line}")).collect();
-    let (dropped, shown) = lines.split_at(lines.len().saturating_sub(OUTPUT_LINES_SHOWN));
-    let heading = match dropped {
-        [] => "It printed:",
-        _ => "The last that it printed:",
-    };
-    (!shown.is_empty()).then(|| format!("{heading}\n{}", shown.join("\n")))
 }

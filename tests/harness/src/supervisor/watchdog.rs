@@ -1,4 +1,4 @@
-//! Deciding that a process has hung, quickly, without blaming it for a busy machine.
+//! Deciding that a process has hung or run away, quickly, without blaming it for a busy machine.
 //!
 //! A short wall-clock limit fails right answers under load, and a long one keeps the learner
 //! waiting. So the watchdog counts only the process's own time: computing, or asleep. A thread
@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{env, fmt, fs, mem};
 
+use super::transcript::Transcript;
 use crate::machine::emulated;
 use crate::suite::refuse;
 
@@ -21,29 +22,50 @@ const EMULATION_SLOWDOWN: f64 = 15.0;
 const BACKSTOP: Duration = Duration::from_secs(300);
 /// Threads are read one by one, so a single sample could miss a wakeup passing between them.
 const STILL_SAMPLES: u32 = 5;
+/// Only memory that has been touched counts. `ulimit -v` would not do, since stacks and emulators
+/// reserve far more addresses than they use.
+const MEMORY_LIMIT_MIB: u64 = 1024;
+/// A process that runs out of time after printing this many bytes spent that time printing.
+const FLOOD: usize = 256 << 10;
 
-pub enum Hang {
+/// Why a process must be stopped.
+pub enum Overrun {
     Deadlocked,
     Asleep(Duration),
     Computing(Duration),
     Backstop(Duration),
+    /// The number of bytes.
+    Printing(usize),
+    Memory,
 }
 
-impl fmt::Display for Hang {
+impl fmt::Display for Overrun {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Deadlocked => write!(
                 f,
-                "every thread is asleep, and nothing will wake one.\n\
+                "It hung: every thread is asleep, and nothing will wake one.\n\
                  (Either a wakeup was lost, or a thread asked for a lock that it holds already.)"
             ),
-            Self::Asleep(time) => write!(f, "it slept for {time:.0?} without finishing."),
+            Self::Asleep(time) => write!(f, "It hung: it slept for {time:.0?} without finishing."),
             Self::Computing(time) => write!(
                 f,
-                "it computed for {time:.0?} without finishing, so some loop does not end.\n\
+                "It hung: it computed for {time:.0?} without finishing, so some loop does not end.\n\
                  (On a very slow machine, {PATIENCE_VARIABLE}=5 allows five times as long.)"
             ),
-            Self::Backstop(time) => write!(f, "it had not finished after {time:.0?}."),
+            Self::Backstop(time) => write!(f, "It hung: it had not finished after {time:.0?}."),
+            Self::Printing(bytes) => write!(
+                f,
+                "It kept printing: {} KiB, until its time ran out.\n\
+                 (Either a loop that prints does not end, or a print runs too often. Take it out.)",
+                bytes >> 10
+            ),
+            Self::Memory => write!(
+                f,
+                "It used over {MEMORY_LIMIT_MIB} MiB of memory, and was stopped.\n\
+                 (Look for a loop that allocates and does not end, such as one that collects a \
+                 circular list.)"
+            ),
         }
     }
 }
@@ -75,7 +97,7 @@ impl Watchdog {
     }
 
     /// Looks at the process once. Call it every [`SAMPLE_PERIOD`].
-    pub fn sample(&mut self, allowed_seconds: Option<u32>) -> Option<Hang> {
+    pub fn sample(&mut self, heard: &Transcript) -> Option<Overrun> {
         let elapsed = mem::replace(&mut self.last_sample, Instant::now()).elapsed();
         let cpu_time = cpu_time(self.pid).unwrap_or(self.last_cpu_time);
         let used = cpu_time.saturating_sub(mem::replace(&mut self.last_cpu_time, cpu_time));
@@ -91,21 +113,32 @@ impl Watchdog {
         let still = asleep && used.is_zero() && threads.iter().all(|it| waits_forever(it));
         self.still_samples = if still { self.still_samples + 1 } else { 0 };
 
-        let seconds = allowed_seconds.unwrap_or(DEFAULT_SECONDS);
-        self.hang(Duration::from_secs(seconds.into()).mul_f64(self.patience))
+        let seconds = heard.allowed_seconds.unwrap_or(DEFAULT_SECONDS);
+        let allowance = Duration::from_secs(seconds.into()).mul_f64(self.patience);
+        let backstop = BACKSTOP + 10 * allowance;
+        if self.is_over_memory() {
+            Some(Overrun::Memory)
+        } else if self.still_samples >= STILL_SAMPLES {
+            Some(Overrun::Deadlocked)
+        } else if self.computing.max(self.asleep) > allowance && heard.bytes_printed > FLOOD {
+            Some(Overrun::Printing(heard.bytes_printed))
+        } else if self.computing > allowance {
+            Some(Overrun::Computing(allowance))
+        } else if self.asleep > allowance {
+            Some(Overrun::Asleep(allowance))
+        } else {
+            (self.started.elapsed() > backstop).then_some(Overrun::Backstop(backstop))
+        }
     }
 
-    fn hang(&self, allowance: Duration) -> Option<Hang> {
-        let backstop = BACKSTOP + 10 * allowance;
-        if self.still_samples >= STILL_SAMPLES {
-            Some(Hang::Deadlocked)
-        } else if self.computing > allowance {
-            Some(Hang::Computing(allowance))
-        } else if self.asleep > allowance {
-            Some(Hang::Asleep(allowance))
-        } else {
-            (self.started.elapsed() > backstop).then_some(Hang::Backstop(backstop))
-        }
+    pub fn is_over_memory(&self) -> bool {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.pid)).unwrap_or_default();
+        let kib = |field: &str| -> Option<u64> {
+            let (_, rest) = status.split_once(field)?;
+            rest.split_whitespace().next()?.parse().ok()
+        };
+        let in_use = ["VmRSS:", "VmSwap:", "VmPTE:"].into_iter().filter_map(kib);
+        in_use.sum::<u64>() > MEMORY_LIMIT_MIB << 10
     }
 }
 

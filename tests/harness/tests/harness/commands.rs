@@ -2,36 +2,35 @@
 
 use std::fs;
 
-use libtest_mimic::{Arguments, Trial};
+use crate::{assert_says, checks_of};
 
-use crate::schedulers::CHOICE;
-
-pub fn main() {
+pub fn tests() -> Vec<(&'static str, fn())> {
     let tests = harness::checks!("":
         a_scenario_prints_only_its_log, a_stuck_or_misused_scenario_is_named_at_every_stage,
         a_call_made_too_early_names_its_stage, a_bad_file_is_refused,
         a_wrong_order_shows_the_rule_and_the_line, a_demo_survives_the_stage_before,
+        only_the_learner_may_leave_a_to_do, output_is_shown_on_request,
     );
-    let trials = tests.functions.into_iter().map(|(name, test)| {
-        Trial::test(name, move || {
-            test();
-            Ok(())
-        })
-    });
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit()
+    tests.functions
 }
 
-/// The exit code, standard output and standard error.
-fn run(scheduler: &str, arguments: &[&str]) -> (i32, String, String) {
-    let mut command = harness::this_program();
-    let output = command
-        .env(CHOICE, scheduler)
-        .args(arguments)
-        .output()
-        .unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    let code = output.status.code().expect("an exit code");
-    (code, text(output.stdout), text(output.stderr))
+fn run(subject: &str, arguments: &[&str]) -> (i32, String, String) {
+    crate::run(&mut checks_of(subject, arguments))
+}
+
+fn only_the_learner_may_leave_a_to_do() {
+    let (code, summary, _) = run("stage-00", &["is_unwritten"]);
+    assert_says(&summary, &["0 passed; 0 failed; 1 ignored"]);
+    assert_eq!(code, 0);
+    assert_ne!(run("solution-00", &["is_unwritten"]).0, 0);
+}
+
+fn output_is_shown_on_request() {
+    assert_eq!(run("stage-00", &["prints_and_passes"]).2, "");
+    for flag in ["--nocapture", "--no-capture", "--show-output"] {
+        let (_, _, shown) = run("stage-00", &["prints_and_passes", flag]);
+        assert_says(&shown, &["6 * 7 = 42", "no newline"]);
+    }
 }
 
 /// Plays a scenario whose lines are separated by semicolons.
@@ -39,13 +38,6 @@ fn play(scheduler: &str, lines: &str) -> (i32, String, String) {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, lines.replace(';', "\n")).unwrap();
     run(scheduler, &["scenario", file.path().to_str().unwrap()])
-}
-
-#[track_caller]
-fn assert_says(text: &str, fragments: &[&str]) {
-    for fragment in fragments {
-        assert!(text.contains(fragment), "no {fragment:?} in:\n{text}");
-    }
 }
 
 fn a_scenario_prints_only_its_log() {

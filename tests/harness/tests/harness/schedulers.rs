@@ -5,9 +5,6 @@ use support::{Chan, Place, Steps};
 use solution_10 as s10;
 use solution_10::previous::previous::previous::previous::previous::previous as s04;
 
-/// Names the scheduler that this program should pretend to check.
-pub const CHOICE: &str = "SCHEDULER";
-
 /// Stage 04, but it stops using `runnext` after the 200th G, which is after the phase is set.
 const WITHOUT_RUNNEXT: Steps = Steps {
     ready: |m, g, place| match place {

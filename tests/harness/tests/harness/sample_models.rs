@@ -3,40 +3,24 @@
 use std::sync::Arc;
 
 use harness::loom::thread;
-use harness::{checks, main_checks, model};
+use harness::model;
 use support::sync::Ordering::{self, Acquire, Relaxed, Release, SeqCst};
 use support::sync::{Atomic, Cell, Note, fence, witness};
 
-/// Each specimen, how its verdict starts, and what else it says (or with `!`, does not say).
-#[rustfmt::skip]
-pub const EXPECTED: &[(&str, &[&str])] = &[
-    ("publishes", &["passed"]),
-    ("publishes_relaxed", &["failed", "The data is seen.", "A data race", "write at ", "!Note:"]),
-    ("wakes_with_fences", &["passed"]),
-    ("wakes_relaxed", &["failed", "a lost wakeup", "goes to sleep", "!Note:"]),
-    ("wakes_with_seq_cst_alone", &["failed", "a lost wakeup", "Note: loom treats SeqCst"]),
-    ("loses_an_update", &[
+crate::samples! {
+    publishes: ["passed"],
+    publishes_relaxed: ["failed", "The data is seen.", "A data race", "write at ", "!Note:"],
+    wakes_with_fences: ["passed"],
+    wakes_relaxed: ["failed", "a lost wakeup", "goes to sleep", "!Note:"],
+    wakes_with_seq_cst_alone: ["failed", "a lost wakeup", "Note: loom treats SeqCst"],
+    loses_an_update: [
         "failed", "Both additions count.", "got: 1", "other  store(1, Relaxed)",
-        "specimens/models.rs:", "counter.store(seen + 1, Relaxed);", "!panic",
-    ]),
-    ("stores_beside_an_update", &["failed", "changes `counter` with `store`"]),
-    ("spins_without_a_hint", &["failed", "A loop did not end", "spin_loop"]),
-    ("fails_in_its_second_model", &["failed", "Both additions count.", "!The data is seen."]),
-    ("models_nothing", &["failed", "loom ran no model"]),
-];
-
-pub fn main(package: &'static str) {
-    let mut specimens = checks!("0.1":
-        publishes, publishes_relaxed, wakes_with_fences, wakes_relaxed, wakes_with_seq_cst_alone,
-        loses_an_update, stores_beside_an_update, spins_without_a_hint, fails_in_its_second_model,
-        models_nothing,
-    );
-    specimens.package = package;
-    main_checks(vec![specimens]);
-}
-
-pub fn more_tests() -> Vec<(&'static str, fn())> {
-    Vec::new()
+        "sample_models.rs:", "counter.store(seen + 1, Relaxed);", "!panic",
+    ],
+    stores_beside_an_update: ["failed", "changes `counter` with `store`"],
+    spins_without_a_hint: ["failed", "A loop did not end", "spin_loop"],
+    fails_in_its_second_model: ["failed", "Both additions count.", "!The data is seen."],
+    models_nothing: ["failed", "loom ran no model"],
 }
 
 /// Runs `other` on a thread of that name beside `main`, and returns what they shared.
