@@ -5,8 +5,10 @@ set positional-arguments
 export GMP_STARTED_BY_JUST := "1"
 
 # Cargo shows its progress only the first time, when there is something to wait for.
-_built := path_exists(join(justfile_directory(), env_var_or_default("CARGO_TARGET_DIR", "target"), "debug"))
-_tutor := "cargo run --package tutor" + if _built == "true" { " --quiet --" } else { " --" }
+_built := path_exists(join(justfile_directory(), env_var_or_default("CARGO_TARGET_DIR", "target")))
+# The manifest is named because tests/bench and tests/peers are workspaces of their own.
+_manifest := quote(join(justfile_directory(), "Cargo.toml"))
+_tutor := "cargo run --manifest-path " + _manifest + " --package tutor" + if _built == "true" { " --quiet --" } else { " --" }
 
 # Show the course, your progress and the next step
 [no-cd, no-exit-message]

@@ -36,6 +36,10 @@ need_conda() {
   export PATH=$prefix/bin:$PATH
 }
 
+need_book_tools() {
+  need_conda book "mdbook=$(<book/mdbook-version)" lychee=0.23
+}
+
 # The release of Go that the workbook describes.
 need_go() {
   need_conda go go-nocgo=1.26

@@ -5,7 +5,7 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-env-changed=POCKET");
-    let package = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let package = env::current_dir()?;
     let root = package.ancestors().nth(2).expect("solutions/pocket");
     let subject = match env::var_os("POCKET") {
         Some(path) => root.join(path),

@@ -1,7 +1,6 @@
 //! The rules for the file itself.
 
 use crate::SUBJECT;
-use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
@@ -30,7 +29,9 @@ fn is_as_rustfmt_leaves_it() {
 
 #[test]
 fn is_a_safe_program_for_bare_rustc() {
-    let program = Path::new(env!("CARGO_TARGET_TMPDIR"))
+    let folder = tempfile::tempdir().unwrap();
+    let program = folder
+        .path()
         .join("pocket")
         .with_extension(env::consts::EXE_EXTENSION);
     let flags = ["--forbid=unsafe_code", "--crate-name=pocket", SUBJECT, "-o"];

@@ -1,5 +1,4 @@
-//! Runs the example programs, as a reader would. `cargo test -p solution-10` builds them first;
-//! before `--test programs` alone, run `cargo build -p solution-10 --examples`.
+//! Runs the example programs, as a reader would.
 
 #![cfg(not(loom))]
 
@@ -8,21 +7,34 @@ mod reports;
 mod servers;
 mod signals;
 
+use std::collections::HashMap;
 use std::env;
 use std::path::PathBuf;
 use std::process::{Command, Output};
+use std::sync::LazyLock;
 
-/// Where Cargo has put the example called `name`.
+use cargo_metadata::Message;
+
+/// The example called `name`. Cargo builds them all the first time, and says where they are.
 fn path(name: &str) -> PathBuf {
-    let tests = env::current_exe().unwrap();
-    let path = tests
-        .ancestors()
-        .nth(2)
-        .unwrap()
-        .join("examples")
-        .join(name);
-    assert!(path.exists(), "run `cargo build -p solution-10 --examples`");
-    path
+    static EXAMPLES: LazyLock<HashMap<String, PathBuf>> = LazyLock::new(|| {
+        let mut cargo = Command::new(env::var_os("CARGO").expect("Cargo runs the tests"));
+        cargo.args([
+            "build",
+            "--examples",
+            "--message-format=json-render-diagnostics",
+        ]);
+        cargo.args((!cfg!(debug_assertions)).then_some("--release"));
+        let (messages, _) = succeed(&mut cargo);
+        let example = |message| match message {
+            Ok(Message::CompilerArtifact(it)) => Some((it.target.name, it.executable?.into())),
+            _ => None,
+        };
+        Message::parse_stream(messages.as_bytes())
+            .filter_map(example)
+            .collect()
+    });
+    EXAMPLES[name].clone()
 }
 
 /// A command that the caller's own settings do not reach.

@@ -4,6 +4,7 @@ pub mod checks;
 pub mod files;
 mod id;
 mod manifest;
+mod modules;
 pub mod mutant;
 pub mod region;
 pub mod results;

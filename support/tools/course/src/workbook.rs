@@ -1,12 +1,13 @@
 //! Where things are in a copy of the workbook.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use crate::region::Source;
-use crate::{StageId, files};
+use crate::{StageId, files, modules};
 
 /// One of the two sets of crates that the checks can run against.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,11 +99,15 @@ impl Workbook {
         Ok(files.iter().map(|file| src.join(file)).collect())
     }
 
-    /// The Rust files of a crate's `src`, with their regions.
+    /// Those of its files that are part of the crate.
+    pub fn module_paths(&self, tree: Tree, stage: StageId) -> BTreeSet<PathBuf> {
+        modules::reached(self, &tree.folder(stage).join("src"))
+    }
+
+    /// The same files, with their regions.
     pub fn sources(&self, tree: Tree, stage: StageId) -> Result<Vec<Source>> {
-        let paths = self.source_paths(tree, stage)?.into_iter();
-        let rust = paths.filter(|path| files::is_rust(path));
-        rust.map(|path| self.source(path)).collect()
+        let paths = self.module_paths(tree, stage).into_iter();
+        paths.map(|path| self.source(path)).collect()
     }
 
     /// One file, named from the root, with its regions.

@@ -112,7 +112,6 @@ impl Wrong {
 
 #[cfg(test)]
 mod tests {
-    use std::path::Path;
 
     use super::*;
     use crate::Course;
@@ -141,7 +140,7 @@ mod tests {
 
     #[test]
     fn every_wrong_answer_fits_the_reference() {
-        let workbook = Workbook::around(Path::new(env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let workbook = Workbook::current().unwrap();
         let stages = Course::load(&workbook).unwrap().stages;
         let all = stages.iter().flat_map(|it| load(&workbook, it.id).unwrap());
         let faults = all.filter_map(|wrong| wrong.apply(&workbook).err());

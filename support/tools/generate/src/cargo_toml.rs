@@ -68,6 +68,10 @@ fn keep_only_library_and_checks(manifest: &mut DocumentMut) {
     {
         tests.retain(|test| test.get("name").and_then(Item::as_str) == Some("checks"));
     }
+    // Only the tests of the examples use it.
+    if let Some(Item::Table(dependencies)) = manifest.get_mut("dev-dependencies") {
+        dependencies.remove("cargo_metadata");
+    }
     // An example in a doc comment would stop at the first unwritten exercise.
     table(manifest, "lib")["doctest"] = value(false);
 }

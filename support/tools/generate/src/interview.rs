@@ -16,7 +16,7 @@ pub fn quiz(workbook: &Workbook, stage: StageId) -> Result<String> {
     questions.sort_by_key(|question| question.level);
     let mut file = DocumentMut::new();
     file["questions"] = ArrayOfTables::from_iter(questions.iter().map(multiple_choice)).into();
-    let path = workbook.path(format!("target/quizzes/{stage}.toml"));
+    let path = workbook.path(format!(".workbook/quizzes/{stage}.toml"));
     files::write(&path, file.to_string())?;
     Ok(format!(
         "These questions are about Go itself, the easiest first. `just quiz {}` asks them in a \

@@ -10,7 +10,7 @@ use std::fs::{self, File};
 use sandbox::{Run, SUMS, SUMS_REFERENCE, Sandbox};
 use serde_json::json;
 
-const GENERATOR: &str = env!("CARGO_BIN_EXE_generate");
+const GENERATOR: &str = "generate";
 
 impl Sandbox {
     fn generate(&self, arguments: &str) -> Run {
@@ -185,7 +185,7 @@ fn a_quiz_explains_every_option_and_leaves_their_order_to_chance() {
     let yes_is_first = page.stdout.find("1. yes").unwrap() < page.stdout.find("1. no").unwrap();
     let key = if yes_is_first { "1a" } else { "1b" };
     page.says(&format!("**Answers:** {key}."));
-    let written = book.read("target/quizzes/stage-01.toml");
+    let written = book.read(".workbook/quizzes/stage-01.toml");
     let quiz: toml_edit::DocumentMut = written.parse().unwrap();
     let question = &quiz["questions"][0];
     assert_eq!(question["answer"]["answer"].as_str(), Some("yes"));

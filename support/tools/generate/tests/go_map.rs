@@ -7,7 +7,7 @@ use course::{Tree, Workbook, files};
 use regex_lite::Regex;
 
 fn workbook() -> Workbook {
-    Workbook::around(Path::new(env!("CARGO_MANIFEST_DIR"))).unwrap()
+    Workbook::current().unwrap()
 }
 
 fn captures(pattern: &str, text: &str) -> BTreeSet<String> {

@@ -1,7 +1,6 @@
 //! The real question bank is complete, and cannot be beaten without knowing the answers.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use course::{Course, Workbook};
 use practice::bank::{self, Choice, Level, Question};
@@ -10,7 +9,7 @@ use practice::bank::{self, Choice, Level, Question};
 const MOST_THAT_A_TRICK_MAY_EARN: f64 = 0.36;
 
 fn workbook() -> Workbook {
-    Workbook::around(Path::new(env!("CARGO_MANIFEST_DIR"))).unwrap()
+    Workbook::current().unwrap()
 }
 
 fn by_stage() -> Vec<Vec<Question>> {

@@ -72,11 +72,9 @@ pub fn rewritten(
 
 /// The learner's files that can be read and parsed. The others show up when they are compiled.
 fn readable(workbook: &Workbook, id: ExerciseId) -> impl Iterator<Item = Source> {
-    let paths = workbook
-        .source_paths(Tree::Learner, id.stage())
-        .unwrap_or_default();
-    let rust = paths.into_iter().filter(|path| files::is_rust(path));
-    rust.filter_map(|path| workbook.source(path).ok())
+    let paths = workbook.module_paths(Tree::Learner, id.stage()).into_iter();
+    paths
+        .filter_map(|path| workbook.source(path).ok())
         .filter(Source::is_native)
 }
 

@@ -21,7 +21,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Parser;
+use clap::error::ContextKind;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use course::{Course, Workbook};
 
 /// Build Go's scheduler in Rust. With no command: the course map and your next step
@@ -51,8 +52,24 @@ impl Tutor {
     }
 }
 
+fn parse_arguments() -> Arguments {
+    let parser = Arguments::command();
+    let help = format!(
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n{}\nFor a command's options: {}",
+        commands::grouped(&parser),
+        term::command("help test")
+    );
+    let parsed = parser.help_template(help).try_get_matches();
+    let parsed = parsed.and_then(|matches| Arguments::from_arg_matches(&matches));
+    parsed.unwrap_or_else(|mut error| {
+        // Clap would advise putting `--` before an unknown option, which is refused too.
+        error.remove(ContextKind::Suggested);
+        error.exit()
+    })
+}
+
 fn main() -> ExitCode {
-    let command = Arguments::parse().command.unwrap_or(commands::Command::Map);
+    let command = parse_arguments().command.unwrap_or(commands::Command::Map);
     let result = Tutor::new().and_then(|tutor| command.run(&tutor));
     result.unwrap_or_else(|error| {
         term::error(&error);

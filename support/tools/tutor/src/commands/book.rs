@@ -33,7 +33,7 @@ struct Tool {
 const TOOLS: [Tool; 2] = [
     Tool {
         name: "mdbook",
-        pinned: "0.5.2",
+        pinned: include_str!("../../../../../book/mdbook-version").trim_ascii(),
         accepted: "0.5.",
         needed_by: "[book]",
         install_flags: &["--no-default-features", "--features=search"],

@@ -28,6 +28,14 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use crate::Tutor;
+use crate::term::BOLD;
+
+/// The headings in `help`, each with the first command under it.
+const GROUPS: [(&str, &str); 3] = [
+    ("Learning", "map"),
+    ("Interviews", "quiz"),
+    ("Maintaining", "audit"),
+];
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -55,13 +63,10 @@ pub enum Command {
     Scenario(scenario::Arguments),
     /// Compare the stages' speed, or yours with the reference's
     Bench(bench::Arguments),
-    /// Compare the finished runtime with Go, tokio and may
-    #[command(disable_help_flag = true)]
-    Peers(bench::PeersArguments),
-    /// Run the finished runtime hard: short time slices, then random programs
-    Stress(stress::Arguments),
     /// Record a stage's demo or a scenario, and write a page that replays it
     Trace(trace::Arguments),
+    /// Build the book and open it
+    Book(book::Arguments),
     /// Answer multiple-choice questions on Go's scheduler
     Quiz(quiz::Arguments),
     /// Predict a program's output, or find a bug
@@ -69,12 +74,15 @@ pub enum Command {
     Drill(drill::Drill),
     /// Sit a timed mock interview
     Interview(interview::Arguments),
-    /// Build the book and open it
-    Book(book::Arguments),
     /// Run the checks on wrong answers, which must fail, and on other right ones
     Audit(audit::Arguments),
     /// Run the checks on small changes to the reference that a program makes
     Mutants(mutants::Arguments),
+    /// Compare the finished runtime with Go, tokio and may
+    #[command(disable_help_flag = true)]
+    Peers(bench::PeersArguments),
+    /// Run the finished runtime hard: short time slices, then random programs
+    Stress(stress::Arguments),
     /// Make the release archive
     Dist,
     /// Run all that CI runs, or some of its steps
@@ -109,4 +117,17 @@ impl Command {
             Self::Ci(arguments) => ci::run(tutor, &arguments),
         }
     }
+}
+
+/// A line for each of `parser`'s commands, under the headings.
+pub fn grouped(parser: &clap::Command) -> String {
+    let mut text = String::new();
+    for command in parser.get_subcommands() {
+        let (name, about) = (command.get_name(), command.get_about().unwrap_or_default());
+        if let Some((heading, _)) = GROUPS.iter().find(|(_, first)| *first == name) {
+            text += &format!("\n{BOLD}{heading}:{BOLD:#}\n");
+        }
+        text += &format!("  {name:10} {about}\n");
+    }
+    text
 }

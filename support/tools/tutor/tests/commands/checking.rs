@@ -1,6 +1,5 @@
 //! The commands that build and run checks.
 
-use std::env;
 use std::fs::{self, Permissions};
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
@@ -87,6 +86,74 @@ fn one_failure_puts_loom_off_and_earns_the_others_no_pass() {
     failed.says("so far 1.1").says("Next: fix exercise 1.2");
     assert!(!book.root.join("target/loom").exists());
     book.tutor("").says("unchecked 1.1");
+}
+
+#[test]
+fn loom_runs_under_any_compiler_flags_and_keeps_them() {
+    let book = Sandbox::new();
+    book.answer("2.1", "if cfg!(all(loom, mine)) { 0 } else { 4 * n }");
+    book.write(".cargo/config.toml", "build.rustflags = ['--cfg', 'mine']");
+    book.tutor("test 2").exits(1).says("FAILED 2.1::any_number");
+    fs::remove_file(book.root.join(".cargo/config.toml")).unwrap();
+    for variable in ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS"] {
+        let run = book.shell(&format!("{variable}=--cfg=mine tutor test 2"));
+        run.exits(1).says("FAILED 2.1::any_number");
+    }
+    let run = book.shell("CARGO_ENCODED_RUSTFLAGS= tutor test 2");
+    run.exits(0).says("1 check, 1 loom model");
+    book.edit("support/src/lib.rs", "cfg!(loom)", "false");
+    book.tutor("test 2").exits(2).says("loom did not run");
+}
+
+#[test]
+fn a_file_with_an_old_time_is_judged_by_its_bytes() {
+    let book = Sandbox::new();
+    book.answer("1.1", "n * 3");
+    book.shell(&format!("cp -p {SUMS} wrong")).exits(0);
+    book.edit(SUMS, "n * 3", "n * 2");
+    book.shell(&format!("cp -p {SUMS} right")).exits(0);
+    book.tutor("test 1.1").exits(0);
+    book.shell(&format!("cp -p wrong {SUMS}; tutor test 1.1"))
+        .exits(1);
+    book.tutor("").says("failing 1.1");
+    book.shell(&format!("mv right {SUMS}; tutor test 1.1"))
+        .exits(0);
+}
+
+#[test]
+fn neither_a_skip_nor_what_the_machine_lacks_is_a_pass() {
+    let book = Sandbox::new();
+    book.tutor("skip 1.1").exits(0);
+    let skipped = book.tutor("test 1.1").exits(0).says("skipped 1.1");
+    skipped.omits("assed");
+    book.answer("1.2", r#"panic!("no abacus")"#);
+    let lacking = book.tutor("test 1").exits(2).says("not run 1.2");
+    lacking.says("(no abacus)").omits("fix exercise");
+    book.tutor("").says("unchecked 1.2");
+    assert!(!book.root.join("target/loom").exists());
+}
+
+#[test]
+fn a_file_in_no_module_is_no_part_of_an_answer() {
+    let book = Sandbox::new();
+    book.write("stages/stage-01/src/old.rs", book.read(SUMS));
+    book.write("stages/stage-01/src/lib.rs", "pub mod sched;\n// mod old;");
+    book.answer("1.1", "n * 2");
+    book.tutor("test 1.1").exits(0);
+    book.tutor("").says("passed 1.1");
+}
+
+#[test]
+fn nocapture_shows_what_a_passing_check_prints() {
+    let book = Sandbox::new();
+    book.answer("1.1", r#"println!("at {n}"); n * 2"#);
+    book.tutor("test 1.1").exits(0).omits("at 3");
+    for option in ["--nocapture", "-- --nocapture"] {
+        book.tutor(&format!("test 1.1 {option}"))
+            .exits(0)
+            .says("at 3");
+    }
+    book.tutor("test 1.1 --exact").exits(2).omits("-- --exact");
 }
 
 #[test]
@@ -211,10 +278,7 @@ fn debug_hands_one_check_to_gdb_with_full_debug_information() {
     }
     // A local variable's name is in the program only if its debug information is full.
     book.answer("1.2", "let negate_clue = n * 2; n - negate_clue");
-    let path = format!("{}/bin:{}", book.root.display(), env::var("PATH").unwrap());
-    let mut tutor = book.command(TUTOR);
-    tutor.env("PATH", path).args(["debug", "1.1::Doubles"]);
-    Run::from(tutor.output().unwrap())
+    book.tutor("debug 1.1::Doubles")
         .exits(0)
         .says("alone 1.1::doubles");
 

@@ -17,6 +17,12 @@ fn the_map_names_the_next_step_from_any_folder() {
 }
 
 #[test]
+fn help_groups_the_commands() {
+    let help = Sandbox::new().tutor("help").exits(0).says("Learning: map");
+    help.says("Interviews: quiz").says("Maintaining: audit");
+}
+
+#[test]
 fn an_unknown_name_lists_the_choices() {
     let book = Sandbox::new();
     book.tutor("reset 7")

@@ -14,7 +14,7 @@ mod sandbox;
 
 use sandbox::{Run, Sandbox};
 
-const TUTOR: &str = env!("CARGO_BIN_EXE_tutor");
+const TUTOR: &str = "tutor";
 
 impl Sandbox {
     fn tutor(&self, arguments: &str) -> Run {
@@ -23,5 +23,19 @@ impl Sandbox {
             .output()
             .unwrap()
             .into()
+    }
+
+    fn shell(&self, script: &str) -> Run {
+        let mut shell = self.command("sh");
+        // Under a git hook, these would point git at the real repository.
+        for inherited in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"] {
+            shell.env_remove(inherited);
+        }
+        shell.env("GIT_CONFIG_GLOBAL", "/dev/null");
+        for role in ["AUTHOR", "COMMITTER"] {
+            shell.env(format!("GIT_{role}_NAME"), "test");
+            shell.env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
+        }
+        shell.args(["-ec", script]).output().unwrap().into()
     }
 }

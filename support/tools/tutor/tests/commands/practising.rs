@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
 use std::process::{Child, Stdio};
 
 use crate::TUTOR;
@@ -13,7 +12,7 @@ const HISTORY: &str = ".workbook/practice.json";
 /// The tiny workbook, with the real questions.
 fn with_questions() -> Sandbox {
     let book = Sandbox::new();
-    let bank = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../book/questions");
+    let bank = course::Workbook::current().unwrap().path("book/questions");
     for name in ["stage-02.toml", "spoken.toml", "predictions.json"] {
         book.write(
             &format!("book/questions/{name}"),

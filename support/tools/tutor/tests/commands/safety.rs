@@ -209,7 +209,7 @@ fn a_read_only_folder_still_teaches_and_refuses_to_edit() {
         assert!(status.success());
     };
     // Root ignores permissions, so it runs the tutor as nobody, from where nobody can reach it.
-    shell("cp \"$0\" ../tutor && chmod -R a+rX .. && chmod -R a-w .");
+    shell("cp \"$(command -v \"$0\")\" ../tutor && chmod -R a+rX .. && chmod -R a-w .");
     let tutor = |arguments: &[&str]| {
         let mut command = book.command(book.folder.path().join("tutor"));
         if book.root.metadata().unwrap().uid() == 0 {

@@ -1,10 +1,10 @@
 //! A private copy of the fixture workbook, and a program to run in it. The generator's tests use it too.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::{env, fs};
 
-use course::files;
+use course::{Workbook, files};
 use tempfile::TempDir;
 
 /// The learner's file in the first stage.
@@ -31,26 +31,31 @@ impl Sandbox {
         let folder = TempDir::new().unwrap();
         let root = folder.path().join("mon cahier d'été");
         fs::create_dir(&root).unwrap();
-        let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tutor/tests/fixture/.");
-        assert!(
-            Command::new("cp")
-                .arg("-R")
-                .args([&fixture, &root])
-                .status()
-                .unwrap()
-                .success()
-        );
+        let workbook = Workbook::current().unwrap();
+        let fixture = workbook.path("support/tools/tutor/tests/fixture/.");
+        let copy = Command::new("cp")
+            .arg("-R")
+            .args([&fixture, &root])
+            .status();
+        assert!(copy.unwrap().success());
         Self { folder, root }
     }
 
+    /// Its `PATH` starts with the program under test, and then the sandbox's own `bin`.
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        let tested = env::var(concat!("CARGO_BIN_EXE_", env!("CARGO_PKG_NAME"))).unwrap();
+        let first = [Path::new(&tested).with_file_name(""), self.root.join("bin")];
+        let inherited = env::var_os("PATH").unwrap();
+        let path = env::join_paths(first.into_iter().chain(env::split_paths(&inherited)));
         let mut command = Command::new(program.as_ref());
-        for inherited in ["CARGO_TARGET_DIR", "CLICOLOR_FORCE", "RUSTFLAGS"] {
+        command.env("PATH", path.unwrap());
+        for inherited in ["CARGO_ENCODED_RUSTFLAGS", "CLICOLOR_FORCE", "RUSTFLAGS"] {
             command.env_remove(inherited);
         }
         command
             .current_dir(&self.root)
-            .env("XDG_CACHE_HOME", self.root.join("target/cache"))
+            .env("CARGO_TARGET_DIR", "target")
+            .env("XDG_CACHE_HOME", self.folder.path())
             .env("GMP_STARTED_BY_JUST", "1");
         command
     }
