@@ -16,7 +16,7 @@ macro_rules! instruction {
                      stp x29, x30, [sp, #-16]!; mov x29, sp
                      .rept {}; stp xzr, xzr, [sp, #-16]!; .endr" };
     // If so, make a frame of the arguments alone, ask for more stack, and start again.
-    (morestack) => { concat!(
+    (morestack) => { ::core::concat!(
         "3: stp x29, x30, [sp, #-16]!; mov x29, sp; stp x1, x0, [sp, #-16]!; stp xzr, x2, [sp, #-16]!\n",
         $crate::instruction!(trap),
         "\n ldp xzr, x2, [sp], #16; ldp x1, x0, [sp], #16; ldp x29, x30, [sp], #16; b 2b; .ltorg"
@@ -28,14 +28,14 @@ macro_rules! instruction {
     (trap) => { "str x28, [sp, #-16]!; mov x10, #{}; bl {}; b 4f; .word {} - .
                  4: ldr x28, [sp], #16; bl {}" };
     // Inside a frame, the stack pointer is below stackguard0 only if that is STACK_PREEMPT.
-    (yield_if_asked) => { concat!("ldr x10, [x28, #{}]; cmp sp, x10; b.hs 5f\n", $crate::instruction!(trap), "\n 5:") };
+    (yield_if_asked) => { ::core::concat!("ldr x10, [x28, #{}]; cmp sp, x10; b.hs 5f\n", $crate::instruction!(trap), "\n 5:") };
     // The address takes two instructions, so it is given a name to use twice.
     (rust) => { r".irp f, {}; adrp x3, :got:\f; ldr x3, [x3, :got_lo12:\f]; .endr
                   bl {}" };
 
-    (load $to:ident $slot:ident) => { concat!("sub x9, x29, #{}; ldr ", $crate::instruction!(register $to), ", [x9]") };
-    (load $to:ident $number:literal) => { concat!("ldr ", $crate::instruction!(register $to), ", ={}") };
-    (store $from:ident $($slot:ident)?) => { concat!("sub x9, x29, #{}; str ", $crate::instruction!(register $from), ", [x9]") };
+    (load $to:ident $slot:ident) => { ::core::concat!("sub x9, x29, #{}; ldr ", $crate::instruction!(register $to), ", [x9]") };
+    (load $to:ident $number:literal) => { ::core::concat!("ldr ", $crate::instruction!(register $to), ", ={}") };
+    (store $from:ident $($slot:ident)?) => { ::core::concat!("sub x9, x29, #{}; str ", $crate::instruction!(register $from), ", [x9]") };
     (address) => { "sub x0, x29, #{}" };
     (read) => { "ldr x0, [x10]" };
     (write) => { "str x0, [x10]" };
@@ -46,9 +46,9 @@ macro_rules! instruction {
     (apply ^) => { "eor x0, x0, x10" };
     (apply <) => { "cmp x0, x10; cset x0, lo" };
 
-    (label $label:tt) => { concat!($label, ":") };
-    (skip_if_zero $label:tt) => { concat!("cbz x0, ", $label, "f") };
-    (repeat $label:tt) => { concat!("b ", $label, "b; ", $label, ":") };
+    (label $label:tt) => { ::core::concat!($label, ":") };
+    (skip_if_zero $label:tt) => { ::core::concat!("cbz x0, ", $label, "f") };
+    (repeat $label:tt) => { ::core::concat!("b ", $label, "b; ", $label, ":") };
     (ignore) => { "/* {} */" };
 
     // For `todo_assembly!`: calls a function with the text that follows this instruction.

@@ -92,6 +92,8 @@ macro_rules! growable {
         const _: () = {
             use $crate::growable::{Growable, Slot, StackMap};
 
+            $($crate::refuse_internal_rules!($body);)*
+
             enum __DeclaredSlots { $($argument,)* $($($local,)*)? }
             /// The statement that comes after `N` instructions.
             struct __Statement<const N: usize>;
@@ -102,8 +104,9 @@ macro_rules! growable {
             const __BYTES: usize = $crate::growable::frame_bytes(__SLOTS.len() $(+ $spare)?);
             static __FRAME: StackMap =
                 StackMap { name: stringify!($name), slots: __SLOTS, frame_size: __BYTES + 16 };
-            /// While it waits for more stack, it has only its arguments.
-            static __ENTRY: StackMap = StackMap { slots: <$name>::ARGUMENTS, ..__FRAME };
+            /// The frame that the function has while it waits for more stack: only its arguments.
+            static __ENTRY: StackMap =
+                StackMap { slots: <$name as Growable>::ARGUMENTS, ..__FRAME };
 
             // SAFETY: every call in the code is followed by the map of the frame that it is in.
             unsafe impl Growable for $name {
@@ -118,6 +121,16 @@ macro_rules! growable {
             }
         };
     )*};
+}
+
+/// Stops the build at an `@`, which would reach one of `compile!`'s own rules. Those emit
+/// instructions with no check of their operands.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! refuse_internal_rules {
+    (@) => { ::core::compile_error!("no statement of growable! has an `@`"); };
+    ({ $($token:tt)* }) => { $($crate::refuse_internal_rules!($token);)* };
+    ($other:tt) => {};
 }
 
 /// What a name or a literal means as an operand.
@@ -135,8 +148,8 @@ macro_rules! slot {
     (word $name:ident) => { $crate::slot!(as Word $name "is a pointer, but is used as a word") };
     (pointer $name:ident) => { $crate::slot!(as Pointer $name "is a word, but is used as a pointer") };
     (as $kind:ident $name:ident $misuse:literal) => {{
-        let is_right = matches!($crate::slot!(kind $name), Slot::$kind);
-        assert!(is_right, concat!("`", stringify!($name), "` ", $misuse));
+        let is_right = ::core::matches!($crate::slot!(kind $name), Slot::$kind);
+        ::core::assert!(is_right, concat!("`", stringify!($name), "` ", $misuse));
         $crate::slot!(any $name)
     }};
     ($kind:ident $number:literal) => { ::core::convert::identity::<usize>($number) };
@@ -146,7 +159,9 @@ macro_rules! slot {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! compile {
-    (@error $($text:expr),*) => { ::core::arch::naked_asm!(compile_error!(concat!($($text),*))) };
+    (@error $($text:expr),*) => {
+        ::core::arch::naked_asm!(::core::compile_error!(concat!($($text),*)))
+    };
     ($labels:tt [] [] @prologue($($a:ident $(, $b:ident $(, $c:ident)?)?)?) $($rest:tt)*) => {
         $crate::compile!($labels
             [(prologue) $((store arg0 $a) $((store arg1 $b) $((store arg2 $c))?)?)?]
@@ -176,7 +191,8 @@ macro_rules! compile {
              sym $crate::growable::stubs::trap, sym __FRAME, sym $crate::growable::stubs::resumed,]
             $($rest)*)
     };
-    // Rust has no prologue, so the look for sysmon's request is made here instead.
+    // A Rust function has no stack check that would notice sysmon's request to yield, so the
+    // caller checks for one first.
     ($labels:tt [$($code:tt)*] [$($op:tt)*]
         @rust $caller:ident($a:tt, $b:tt, $f:ident as $type:ty) $($rest:tt)*) => {
         $crate::compile!($labels
@@ -225,8 +241,8 @@ macro_rules! compile {
              $(const $crate::slot!(any $a), $(const $crate::slot!(any $b),
              $(const $crate::slot!(any $c),)?)?)?
              sym <$f as Growable>::code, sym __FRAME,
-             const $crate::growable::check_arguments(<$f>::ARGUMENTS, &[$($crate::slot!(kind $a),
-                $($crate::slot!(kind $b), $($crate::slot!(kind $c))?)?)?]),]
+             const $crate::growable::check_arguments(<$f as Growable>::ARGUMENTS,
+                &[$($crate::slot!(kind $a), $($crate::slot!(kind $b), $($crate::slot!(kind $c))?)?)?]),]
             @result $x $($rest)*)
     };
     ($labels:tt $code:tt $op:tt $x:ident = rust $f:ident($a:tt, $b:tt); $($rest:tt)*) => {
@@ -236,6 +252,11 @@ macro_rules! compile {
     ($labels:tt $code:tt $op:tt $x:ident = park $f:ident($a:tt); $($rest:tt)*) => {
         $crate::compile!($labels $code $op
             @rust call_parker($a, 0, $f as fn($crate::Parked, usize)) @trap Park @result $x $($rest)*)
+    };
+    ($labels:tt $code:tt $op:tt $x:ident = $how:ident $f:ident($($argument:tt)*); $($rest:tt)*) => {
+        $crate::compile!(@error "each argument is one name or one number, so work out any other \
+            in a local first. `call` takes up to 3, `rust` takes 2, and `park` takes 1. It \
+            stopped at: ", stringify!($x = $how $f($($argument)*);))
     };
     ($labels:tt [$($code:tt)*] [$($op:tt)*] $p:ident = &$x:ident; $($rest:tt)*) => {
         $crate::compile!($labels [$($code)* (address) (store result)]

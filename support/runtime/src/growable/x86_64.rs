@@ -15,7 +15,7 @@ macro_rules! instruction {
     (prologue) => { "2: lea rax, [rsp - {}]; cmp rax, [r14 + {}]; jb 3f
                      push rbp; mov rbp, rsp; .rept {}; push 0; push 0; .endr" };
     // If so, make a frame of the arguments alone, ask for more stack, and start again.
-    (morestack) => { concat!(
+    (morestack) => { ::core::concat!(
         "3: push rbp; mov rbp, rsp; push rdi; push rsi; push rdx\n",
         $crate::instruction!(trap),
         "\n pop rdx; pop rsi; pop rdi; pop rbp; jmp 2b"
@@ -26,12 +26,12 @@ macro_rules! instruction {
     (call) => { "call {}; nop dword ptr [rip + {}]" };
     (trap) => { "push r14; mov ecx, {}; call {}; nop dword ptr [rip + {}]; pop r14; call {}" };
     // Inside a frame, the stack pointer is below stackguard0 only if that is STACK_PREEMPT.
-    (yield_if_asked) => { concat!("cmp rsp, [r14 + {}]; jae 5f\n", $crate::instruction!(trap), "\n 5:") };
+    (yield_if_asked) => { ::core::concat!("cmp rsp, [r14 + {}]; jae 5f\n", $crate::instruction!(trap), "\n 5:") };
     (rust) => { "mov rcx, [rip + {}@GOTPCREL]; call {}" };
 
-    (load $to:ident $slot:ident) => { concat!("mov ", $crate::instruction!(register $to), ", [rbp - {}]") };
-    (load $to:ident $number:literal) => { concat!("mov ", $crate::instruction!(register $to), ", {}") };
-    (store $from:ident $($slot:ident)?) => { concat!("mov [rbp - {}], ", $crate::instruction!(register $from)) };
+    (load $to:ident $slot:ident) => { ::core::concat!("mov ", $crate::instruction!(register $to), ", [rbp - {}]") };
+    (load $to:ident $number:literal) => { ::core::concat!("mov ", $crate::instruction!(register $to), ", {}") };
+    (store $from:ident $($slot:ident)?) => { ::core::concat!("mov [rbp - {}], ", $crate::instruction!(register $from)) };
     (address) => { "lea rax, [rbp - {}]" };
     (read) => { "mov rax, [rcx]" };
     (write) => { "mov [rcx], rax" };
@@ -42,9 +42,9 @@ macro_rules! instruction {
     (apply ^) => { "xor rax, rcx" };
     (apply <) => { "cmp rax, rcx; setb al; movzx eax, al" };
 
-    (label $label:tt) => { concat!($label, ":") };
-    (skip_if_zero $label:tt) => { concat!("test rax, rax; jz ", $label, "f") };
-    (repeat $label:tt) => { concat!("jmp ", $label, "b; ", $label, ":") };
+    (label $label:tt) => { ::core::concat!($label, ":") };
+    (skip_if_zero $label:tt) => { ::core::concat!("test rax, rax; jz ", $label, "f") };
+    (repeat $label:tt) => { ::core::concat!("jmp ", $label, "b; ", $label, ":") };
     (ignore) => { "/* {} */" };
 
     // For `todo_assembly!`: calls a function with the text that follows this instruction.
