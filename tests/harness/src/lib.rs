@@ -84,8 +84,6 @@ pub mod rig;
 #[cfg(not(loom))]
 pub mod oracle;
 #[cfg(not(loom))]
-mod player;
-#[cfg(not(loom))]
 mod property;
 #[cfg(not(loom))]
 mod recorder;
@@ -111,7 +109,6 @@ pub use suite::main_checks;
 
 #[cfg(not(loom))]
 pub use {
-    player::{Played, play},
     property::property,
     proptest,
     recorder::trace,

@@ -1,20 +1,31 @@
-//! Checks that one P runs goroutines in the very order that real Go does.
+//! Playing scenarios on a stage, and the checks that one P runs goroutines in the very order that real Go does.
 
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
-use scenario::{generate, recorded};
+use scenario::{Player, Scenario, generate, recorded};
 use support::Steps;
 
-use crate::child::fail;
+use crate::child::{fail, panics};
 use crate::machine::workbook_root;
-use crate::{allow_seconds, play, stage_number, suspect};
+use crate::{allow_seconds, stage_number, suspect};
 
 /// Lines shown on each side of the first difference.
 const CONTEXT: usize = 3;
 
+/// A scenario's log, and why it stopped if it did not finish: a deadlock, a misused channel or wait
+/// group, or a panic in the scheduler.
+pub(crate) fn play(scenario: Scenario, steps: &'static Steps) -> (String, Result<(), String>) {
+    let player = Arc::new(Player::new(scenario, stage_number(), |_| {}));
+    let (runtime, shared) = (crate::runtime(steps).preempt(false), Arc::clone(&player));
+    // SAFETY: no goroutine of a scenario uses a thread-local.
+    let ended = panics::catch(|| unsafe { runtime.run(move || shared.play()) });
+    (player.log(), ended)
+}
+
 pub fn open_scenarios_run_in_gos_order(steps: &'static Steps) {
-    for file in recorded::open_scenarios().expect("tests/oracle/open") {
+    for file in recorded::open_scenarios(workbook_root()).expect("tests/oracle/open") {
         let text = fs::read_to_string(&file).expect("a scenario");
         let gos = fs::read_to_string(file.with_extension("out")).expect("Go's log");
         let name = file
@@ -36,7 +47,7 @@ pub fn open_scenarios_run_in_gos_order(steps: &'static Steps) {
 
 pub fn generated_scenarios_run_in_gos_order(steps: &'static Steps) {
     allow_seconds(20);
-    let summaries = recorded::summaries().unwrap_or_else(|error| panic!("{error}"));
+    let summaries = recorded::summaries(workbook_root()).expect("Go's logs");
     for (seed, gos) in (0..).zip(summaries) {
         let text = generate(seed);
         let ours = log_of(&format!("generated scenario {seed}"), &text, steps);
@@ -48,10 +59,9 @@ pub fn generated_scenarios_run_in_gos_order(steps: &'static Steps) {
 
 fn log_of(name: &str, text: &str, steps: &'static Steps) -> String {
     suspect(&format!("a runnable G was lost, or ran twice, in {name}."));
-    let played = play(text.parse().expect("a valid scenario"), steps);
-    match played.error {
-        None => played.log,
-        Some(error) => fail(format!("{name} did not finish: {error}")),
+    match play(text.parse().expect("a valid scenario"), steps) {
+        (log, Ok(())) => log,
+        (_, Err(error)) => fail(format!("{name} did not finish: {error}")),
     }
 }
 

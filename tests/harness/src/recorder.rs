@@ -6,12 +6,10 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock};
 
+use scenario::SCENARIO_STARTS;
 use support::Trace;
 
 use crate::allow_seconds;
-
-/// What the player logs once it has set the phase. The viewer opens there.
-pub const SCENARIO_STARTS: &str = "the scenario starts";
 
 /// Where the recording goes, in the process that makes it.
 static OUTPUT: OnceLock<PathBuf> = OnceLock::new();

@@ -15,7 +15,7 @@ use crate::machine::workbook_root;
 use crate::note::SUPERVISED;
 use crate::registry::{Check, Checks, Suite};
 use crate::suite::{refuse, with_arguments};
-use crate::{allow_seconds, child, player, recorder, running, supervisor};
+use crate::{allow_seconds, child, oracle, recorder, running, supervisor};
 
 /// What `tests/stage-NN/mod.rs` hands to [`main`].
 pub struct Stage {
@@ -168,10 +168,9 @@ fn read_scenario(file: &Path) -> Scenario {
 /// Plays a scenario for its recording, which holds the log. Says only whether it finished.
 fn play_aloud(file: &str, steps: &'static Steps) {
     allow_seconds(10);
-    let played = player::play(read_scenario(Path::new(file)), steps);
-    match played.error {
-        None => println!("{file} finished."),
-        Some(error) => {
+    match oracle::play(read_scenario(Path::new(file)), steps).1 {
+        Ok(()) => println!("{file} finished."),
+        Err(error) => {
             recorder::save();
             child::fail(format!("{file} did not finish: {error}"))
         }
@@ -183,12 +182,12 @@ fn print_log(file: &Path, steps: &'static Steps) {
     let scenario = read_scenario(file);
     // The player returns a panic's message as its error.
     std::panic::set_hook(Box::new(|_| {}));
-    let played = player::play(scenario, steps);
-    match io::stdout().write_all(played.log.as_bytes()) {
+    let (log, ended) = oracle::play(scenario, steps);
+    match io::stdout().write_all(log.as_bytes()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => refuse(&error.to_string()),
         _ => {}
     }
-    if let Some(error) = played.error {
+    if let Err(error) = ended {
         eprintln!("error: {name}: {error}");
         process::exit(2);
     }

@@ -1,4 +1,4 @@
-//! A predict-the-output drill. The `predict` package makes them, and some are stored.
+//! A predict-the-output drill. The `scenario` package makes them, and some are stored.
 
 use anyhow::{Context, Result};
 use course::{Workbook, files};

@@ -5,36 +5,10 @@
 
 use crate::PERIOD;
 
-type Lines = Vec<String>;
+/// Whole lines of a scenario, each with its line end.
+type Lines = String;
 /// Adds some bodies, and returns the lines that start them.
 type Pattern = fn(&mut Builder) -> Lines;
-
-/// Builds [`Lines`] from strings and other `Lines`.
-macro_rules! lines {
-    ($($part:expr),*) => { [$(Part::into_lines($part)),*].concat() };
-}
-
-trait Part {
-    fn into_lines(self) -> Lines;
-}
-
-impl Part for Lines {
-    fn into_lines(self) -> Lines {
-        self
-    }
-}
-
-impl Part for String {
-    fn into_lines(self) -> Lines {
-        vec![self]
-    }
-}
-
-impl Part for &str {
-    fn into_lines(self) -> Lines {
-        vec![self.to_owned()]
-    }
-}
 
 /// The text of the scenario for `seed`. Seeds take turns at three kinds: enough goroutines to
 /// overflow the local queue, a few dozen on channels and wait groups, and both at once.
@@ -46,22 +20,20 @@ pub fn generate(seed: u64) -> String {
         groups: 0,
     };
     let (crowds, synchronises) = (seed % 3 != 1, !seed.is_multiple_of(3));
-    let mut main = Vec::new();
+    let mut main = Lines::new();
     for pattern in builder.patterns(crowds, synchronises) {
         let start = pattern(&mut builder);
-        main.extend(builder.maybe_delegate(start));
+        main += &builder.maybe_delegate(start);
         if builder.random.between(1, 3) == 1 {
-            main.extend(lines!["gosched", "log main"]);
+            main += "gosched\nlog main\n";
         }
     }
-    let all = lines![
-        format!("# Generated from seed {seed}."),
-        format!("phase {}", builder.random.between(0, PERIOD - 1)),
-        builder.declarations,
-        block("body main", main),
-        builder.bodies.concat()
-    ];
-    all.join("\n") + "\n"
+    let (phase, main) = (
+        builder.random.between(0, PERIOD - 1),
+        block("body main", &main),
+    );
+    let (channels, bodies) = (builder.declarations.concat(), builder.bodies.concat());
+    format!("# Generated from seed {seed}.\nphase {phase}\n{channels}{main}{bodies}")
 }
 
 /// Written out, because a crate's generator is free to change its sequence in a new version.
@@ -88,18 +60,18 @@ impl SplitMix64 {
     }
 }
 
-fn block(opener: &str, inner: Lines) -> Lines {
-    let inner: Lines = inner.iter().map(|line| format!("  {line}")).collect();
-    lines![opener, inner, "end"]
+fn block(opener: &str, inner: &str) -> Lines {
+    let inner: Lines = inner.lines().map(|line| format!("  {line}\n")).collect();
+    format!("{opener}\n{inner}end\n")
 }
 
-fn repeat(count: usize, inner: Lines) -> Lines {
+fn repeat(count: usize, inner: &str) -> Lines {
     block(&format!("repeat {count}"), inner)
 }
 
 struct Builder {
     random: SplitMix64,
-    declarations: Lines,
+    declarations: Vec<Lines>,
     bodies: Vec<Lines>,
     groups: usize,
 }
@@ -130,7 +102,7 @@ impl Builder {
 
     fn chan(&mut self, capacities: &[usize]) -> usize {
         let (chan, capacity) = (self.declarations.len(), self.random.pick(capacities));
-        self.declarations.push(format!("chan {chan} {capacity}"));
+        self.declarations.push(format!("chan {chan} {capacity}\n"));
         chan
     }
 
@@ -140,19 +112,19 @@ impl Builder {
     }
 
     /// Adds a body, and returns the line that starts `count` goroutines on it.
-    fn go(&mut self, stem: &str, count: usize, body: Lines) -> String {
+    fn go(&mut self, stem: &str, count: usize, body: &str) -> Lines {
         let name = format!("{stem}{}", self.bodies.len());
         self.bodies.push(block(&format!("body {name}"), body));
-        format!("go {name} {count}")
+        format!("go {name} {count}\n")
     }
 
-    fn go_between(&mut self, stem: &str, least: usize, most: usize, body: Lines) -> String {
+    fn go_between(&mut self, stem: &str, least: usize, most: usize, body: &str) -> Lines {
         let count = self.random.between(least, most);
         self.go(stem, count, body)
     }
 
     fn pause(&mut self) -> Lines {
-        vec!["gosched".to_owned(); self.random.pick(&[0, 0, 1, 1, 2])]
+        "gosched\n".repeat(self.random.pick(&[0, 0, 1, 1, 2]))
     }
 
     /// Sometimes hands `start` to a goroutine of its own.
@@ -160,85 +132,69 @@ impl Builder {
         if self.random.between(1, 10) > 3 {
             return start;
         }
-        let starter = lines![self.pause(), start];
-        lines![self.go("starter", 1, starter)]
+        let starter = self.pause() + &start;
+        self.go("starter", 1, &starter)
     }
 
     fn crowd(&mut self) -> Lines {
-        let work = match self.random.between(0, 1) {
-            0 => lines!["log a"],
-            _ => lines!["log a", "gosched", "log b"],
-        };
-        lines![self.go_between("crowd", 130, 330, work)]
+        let work = self.random.pick(&["log a", "log a\ngosched\nlog b"]);
+        self.go_between("crowd", 130, 330, work)
     }
 
     fn tree(&mut self) -> Lines {
-        let (mut stem, mut body) = ("leaf", lines![self.pause(), "log leaf"]);
+        let (mut stem, mut body) = ("leaf", self.pause() + "log leaf");
         for _ in 0..self.random.between(1, 2) {
-            let children = self.go_between(stem, 1, 4, body);
-            (stem, body) = ("node", lines!["log in", children, self.pause(), "log out"]);
+            let children = self.go_between(stem, 1, 4, &body);
+            (stem, body) = ("node", format!("log in\n{children}{}log out", self.pause()));
         }
-        lines![self.go_between(stem, 2, 6, body)]
+        self.go_between(stem, 2, 6, &body)
     }
 
     fn spinner(&mut self) -> Lines {
-        let spin = repeat(self.random.between(3, 25), lines!["log spin", "gosched"]);
-        lines![self.go_between("spinner", 1, 4, spin)]
+        let spin = repeat(self.random.between(3, 25), "log spin\ngosched");
+        self.go_between("spinner", 1, 4, &spin)
     }
 
     fn pool(&mut self) -> Lines {
         let (chan, group) = (self.chan(&[0, 0, 1, 2, 5]), self.group());
         let producers = self.random.between(1, 5);
-        let send = lines![format!("send {chan}"), "log sent", self.pause()];
-        let sends = repeat(self.random.between(2, 9), send);
-        let consumer = lines![self.pause(), format!("drain {chan}")];
-        let closer = lines![
-            format!("wait {group}"),
-            format!("close {chan}"),
-            "log closed"
-        ];
-        let mut starts = vec![
-            self.go(
-                "producer",
-                producers,
-                lines![sends, format!("done {group}")],
-            ),
-            self.go_between("consumer", 1, 5, consumer),
-            self.go("closer", 1, closer),
+        let send = format!("send {chan}\nlog sent\n{}", self.pause());
+        let producer = repeat(self.random.between(2, 9), &send) + &format!("done {group}");
+        let consumer = format!("{}drain {chan}", self.pause());
+        let closer = format!("wait {group}\nclose {chan}\nlog closed");
+        let mut starts = [
+            self.go("producer", producers, &producer),
+            self.go_between("consumer", 1, 5, &consumer),
+            self.go("closer", 1, &closer),
         ];
         self.random.shuffle(&mut starts);
-        lines![format!("add {group} {producers}"), starts]
+        format!("add {group} {producers}\n{}", starts.concat())
     }
 
     fn rally(&mut self) -> Lines {
         let (out, back) = (self.chan(&[0, 1]), self.chan(&[0, 1]));
         let turns = self.random.between(3, 40);
-        let ping = repeat(turns, lines![format!("send {out}"), format!("recv {back}")]);
-        let pong = repeat(turns, lines![format!("recv {out}"), format!("send {back}")]);
-        lines![self.go("ping", 1, ping), self.go("pong", 1, pong)]
+        let ping = repeat(turns, &format!("send {out}\nrecv {back}"));
+        let pong = repeat(turns, &format!("recv {out}\nsend {back}"));
+        self.go("ping", 1, &ping) + &self.go("pong", 1, &pong)
     }
 
     fn gate(&mut self) -> Lines {
         let chan = self.chan(&[0, 3]);
-        let (recv, close) = (format!("recv {chan}"), format!("close {chan}"));
-        let gated = lines![self.pause(), recv, self.pause(), "log through"];
-        let opener = lines!["gosched", self.pause(), close, "log opened"];
-        let waiters = self.go_between("gated", 3, 12, gated);
-        lines![waiters, self.go("opener", 1, opener)]
+        let gated = format!("{}recv {chan}\n{}log through", self.pause(), self.pause());
+        let opener = format!("gosched\n{}close {chan}\nlog opened", self.pause());
+        self.go_between("gated", 3, 12, &gated) + &self.go("opener", 1, &opener)
     }
 
     fn barrier(&mut self) -> Lines {
         let (group, count) = (self.group(), self.random.between(3, 12));
-        let (done, wait) = (format!("done {group}"), format!("wait {group}"));
-        let arrive = lines![self.pause(), done, wait, "log past"];
-        let add = format!("add {group} {count}");
-        lines![add, self.go("arrive", count, arrive)]
+        let arrive = format!("{}done {group}\nwait {group}\nlog past", self.pause());
+        format!("add {group} {count}\n{}", self.go("arrive", count, &arrive))
     }
 
     fn limiter(&mut self) -> Lines {
         let chan = self.chan(&[1, 2, 3]);
-        let (take, give) = (format!("send {chan}"), format!("recv {chan}"));
-        let limited = lines![take, "log hold", "gosched", give];
-        lines![self.go_between("limited", 4, 10, limited)]
+        let limited = format!("send {chan}\nlog hold\ngosched\nrecv {chan}");
+        self.go_between("limited", 4, 10, &limited)
     }
 }

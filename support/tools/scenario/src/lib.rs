@@ -1,29 +1,29 @@
 //! Scenarios: small concurrent programs whose order of execution can be compared with real Go's.
 //!
-//! This crate reads, generates and referees them. It schedules nothing: the harness plays a
-//! scenario on a stage, and `tests/oracle/go` plays it on Go. The book's page "Scenarios" describes
-//! the format.
+//! This library reads, generates and plays them, on any stage. `tests/oracle/go` plays them on Go.
+//! The book's page "Scenarios" describes the format.
 //!
 //! ```
 //! let scenario: scenario::Scenario = "phase 1\nbody main\n  log hello\nend".parse()?;
 //! assert_eq!(scenario.bodies[scenario.main][0].op, scenario::Op::Log("hello".into()));
-//! # Ok::<(), scenario::Error>(())
+//! # Ok::<(), anyhow::Error>(())
 //! ```
 
-mod cost;
 mod generate;
 pub mod limits;
 mod parse;
+mod player;
 pub mod recorded;
 mod referee;
 
-use std::fmt;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use anyhow::{Context, Result};
+
 pub use generate::generate;
-pub use referee::Referee;
+pub use player::{Player, SCENARIO_STARTS};
 
 /// Go looks at the global queue first on every 61st tick.
 pub const PERIOD: usize = 61;
@@ -46,72 +46,35 @@ pub struct Scenario {
 /// An operation and where it was written.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Statement {
-    /// Counted from 1.
+    /// Counted from 1. It is 0 in a scenario that was not read from text.
     pub line: usize,
     pub op: Op,
 }
 
-/// One thing that a goroutine does.
+/// One thing that a goroutine does. Channels and wait groups go by their numbers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Op {
     Go { body: usize, count: usize },
     Log(String),
     Gosched,
-    Send { chan: usize },
-    Recv { chan: usize },
-    Drain { chan: usize },
-    Close { chan: usize },
+    Send(usize),
+    Recv(usize),
+    Drain(usize),
+    Close(usize),
     Add { group: usize, count: usize },
-    Done { group: usize },
-    Wait { group: usize },
+    Done(usize),
+    Wait(usize),
     Repeat { count: usize, block: Vec<Statement> },
 }
 
-/// Why a scenario cannot be read, or cannot finish.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error {
-    /// The line at fault, if one is.
-    pub line: Option<usize>,
-    pub message: String,
-}
-
-impl Error {
-    fn at(line: usize, message: impl Into<String>) -> Self {
-        Self {
-            line: Some(line),
-            message: message.into(),
-        }
-    }
-
-    fn whole(message: impl ToString) -> Self {
-        Self {
-            line: None,
-            message: message.to_string(),
-        }
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.line {
-            Some(line) => write!(f, "line {line}: {}", self.message),
-            None => f.write_str(&self.message),
-        }
-    }
-}
-
-impl std::error::Error for Error {}
-
 impl Scenario {
     /// Reads a scenario from a file, without reading far past the limit on its size.
-    pub fn read(path: &Path) -> Result<Self, Error> {
+    pub fn read(path: &Path) -> Result<Self> {
         let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(limits::BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(Error::whole)?;
-        limits::check_size(bytes.len())?;
-        let text = str::from_utf8(&bytes);
-        text.map_err(|_| Error::whole("this is not UTF-8 text; save it as UTF-8"))?
+        let mut file = File::open(path)?.take(limits::BYTES as u64 + 1);
+        limits::check_size(file.read_to_end(&mut bytes)?)?;
+        let text = str::from_utf8(&bytes).ok();
+        text.context("this is not UTF-8 text; save it as UTF-8")?
             .parse()
     }
 }

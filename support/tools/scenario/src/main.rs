@@ -1,105 +1,83 @@
-//! Generates scenarios, and compares the stored logs with what real Go prints.
+//! Makes scenarios and drills, and compares them with real Go. The tutor runs this program for a new
+//! drill, so that it need not link the runtime.
 
-use std::error::Error;
-use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
-use std::{env, fs};
+mod drill;
+mod go;
 
-use scenario::{Scenario, generate, recorded};
+use std::path::Path;
+use std::{env, process};
 
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+use anyhow::{Context, Result, bail};
+use course::{Workbook, files};
+use practice::prediction::{self, STORED, STORED_SEEDS};
+use scenario::{Scenario, generate};
 
 const USAGE: &str = "usage: cargo run -p scenario -- COMMAND
 
-  generate SEED   print a random scenario
-  check FILE      say whether a scenario can be read
-  verify          run every stored scenario on Go 1.26, and compare the logs
-  record          run them on Go 1.26, and store the logs";
+  generate SEED      print a random scenario
+  check FILE         say whether a scenario can be read
+  verify             run every stored scenario on Go 1.26, and compare the logs
+  record             run them on Go 1.26, and store the logs
+  drill SEED         print a predict-the-output drill as JSON
+  verify-drills [N]  run the drills of seeds 1 to N (default 60) on Go 1.26
+  record-drills      store the drills that the book shows";
 
-fn main() -> ExitCode {
+fn main() {
+    if let Err(error) = run() {
+        eprintln!("{error:#}");
+        process::exit(1);
+    }
+}
+
+fn run() -> Result<()> {
     let arguments: Vec<String> = env::args().skip(1).collect();
-    let result = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["generate", seed] => match seed.parse() {
-            Ok(seed) => Ok(generate(seed)),
-            Err(_) => Err(format!("a seed is a whole number, not {seed:?}").into()),
-        },
-        ["check", file] => check(file),
-        ["verify"] => verify(),
-        ["record"] => record(),
-        _ => Err(USAGE.into()),
+    let number = |word: &str| {
+        word.parse()
+            .context(format!("{word:?} is not a whole number"))
     };
-    match result {
-        Ok(text) => {
-            println!("{}", text.trim_end());
-            ExitCode::SUCCESS
+    let drills = |last| Vec::from_iter((1..=last).map(drill::make));
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["generate", seed] => print!("{}", generate(number(seed)?)),
+        ["check", file] => {
+            let scenario = Scenario::read(Path::new(file)).context(file.to_owned())?;
+            let (bodies, channels) = (scenario.bodies.len(), scenario.capacities.len());
+            println!("ok (bodies: {bodies}, channels: {channels})");
         }
-        Err(error) => {
-            eprintln!("{error}");
-            ExitCode::FAILURE
+        ["verify"] => {
+            for (file, fresh) in go::logs(Workbook::current()?.root())? {
+                require_stored(&file, &fresh)?;
+            }
+            println!("Go agrees with every stored log.");
         }
-    }
-}
-
-fn check(file: &str) -> Result<String> {
-    let scenario = Scenario::read(Path::new(file)).map_err(|error| format!("{file}: {error}"))?;
-    let (bodies, channels) = (scenario.bodies.len(), scenario.capacities.len());
-    Ok(format!("ok (bodies: {bodies}, channels: {channels})"))
-}
-
-fn verify() -> Result<String> {
-    for (file, fresh) in ask_go()? {
-        let stored = fs::read_to_string(&file)?;
-        if !stored.lines().eq(fresh.lines()) {
-            let same = stored.lines().zip(fresh.lines());
-            let line = 1 + same.take_while(|(stored, fresh)| stored == fresh).count();
-            return Err(format!("{}:{line}: Go now prints something else", file.display()).into());
+        ["record"] => {
+            for (file, fresh) in go::logs(Workbook::current()?.root())? {
+                files::write(&file, fresh)?;
+            }
+            println!("Stored Go's logs in tests/oracle.");
         }
+        ["drill", seed] => println!("{}", serde_json::to_string(&drill::make(number(seed)?))?),
+        ["verify-drills", ref count @ ..] if count.len() <= 1 => {
+            let count = count
+                .first()
+                .map_or(Ok(2 * STORED_SEEDS), |it| number(it))?;
+            go::verify_drills(&drills(count))?;
+            println!("Go agrees on all {count} drills.");
+        }
+        ["record-drills"] => {
+            prediction::store(&Workbook::current()?, drills(STORED_SEEDS))?;
+            println!("Stored {STORED_SEEDS} drills in {STORED}.");
+        }
+        _ => bail!(USAGE),
     }
-    Ok("Go agrees with every stored log.".to_owned())
+    Ok(())
 }
 
-fn record() -> Result<String> {
-    for (file, fresh) in ask_go()? {
-        fs::write(file, fresh)?;
+fn require_stored(file: &Path, fresh: &str) -> Result<()> {
+    let stored = files::read(file)?;
+    if !stored.lines().eq(fresh.lines()) {
+        let pairs = stored.lines().zip(fresh.lines());
+        let line = 1 + pairs.take_while(|(stored, fresh)| stored == fresh).count();
+        bail!("{}:{line}: Go now prints something else", file.display());
     }
-    Ok("Stored Go's logs in tests/oracle.".to_owned())
-}
-
-/// Each file of results, with what Go says that it should hold.
-fn ask_go() -> Result<Vec<(PathBuf, String)>> {
-    let version = output(Command::new("go").args(["env", "GOVERSION"]))?;
-    if !version.starts_with("go1.26") {
-        return Err(format!("the logs are Go 1.26's, but `go` is {}", version.trim()).into());
-    }
-    let scratch = recorded::folder().join("../../target/oracle");
-    fs::create_dir_all(&scratch)?;
-    let (oracle, generated) = (scratch.join("oracle"), scratch.join("generated.scn"));
-    let mut build = Command::new("go");
-    build.current_dir(recorded::folder().join("go"));
-    output(build.args(["build", "-buildvcs=false", "-o"]).arg(&oracle))?;
-
-    let mut files = Vec::new();
-    for file in recorded::open_scenarios()? {
-        let log = output(Command::new(&oracle).arg(&file))?;
-        files.push((file.with_extension("out"), log));
-    }
-    let mut summaries = format!("{}\n", recorded::HEADER);
-    for seed in 0..recorded::SEEDS {
-        fs::write(&generated, generate(seed))?;
-        let log = output(Command::new(&oracle).arg(&generated));
-        let log = log.map_err(|error| format!("seed {seed}: {error}"))?;
-        summaries += &(recorded::summary(seed, &log) + "\n");
-    }
-    files.push((recorded::summaries_file(), summaries));
-    Ok(files)
-}
-
-fn output(command: &mut Command) -> Result<String> {
-    let program = command.get_program().display().to_string();
-    let output = command.output();
-    let output = output.map_err(|error| format!("cannot run `{program}`: {error}"))?;
-    if !output.status.success() {
-        return Err(String::from_utf8_lossy(&output.stderr).trim().into());
-    }
-    Ok(String::from_utf8(output.stdout)?)
+    Ok(())
 }

@@ -1,8 +1,11 @@
 //! From text to a [`Scenario`].
 
+use std::fmt::Display;
 use std::str::FromStr;
 
-use crate::{Error, Op, PERIOD, Scenario, Statement, WAIT_GROUPS, cost, limits};
+use anyhow::{Context, Error, Result, anyhow, bail};
+
+use crate::{Op, PERIOD, Scenario, Statement, WAIT_GROUPS, limits};
 
 /// What may stand outside a body, after `phase`.
 const DECLARATIONS: &[&str] = &["chan C CAPACITY", "body NAME"];
@@ -25,7 +28,7 @@ const STATEMENTS: &[&str] = &[
 impl FromStr for Scenario {
     type Err = Error;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self> {
         limits::check_size(text.len())?;
         let lines = split(text)?;
         let names = body_names(&lines)?;
@@ -35,7 +38,7 @@ impl FromStr for Scenario {
             capacities: Vec::new(),
         };
         let scenario = parser.scenario()?;
-        cost::check(&scenario, &names)?;
+        limits::check_work(&scenario, &names)?;
         Ok(scenario)
     }
 }
@@ -48,18 +51,21 @@ struct Line<'a> {
     arguments: Vec<&'a str>,
 }
 
-fn split(text: &str) -> Result<Vec<Line<'_>>, Error> {
+fn split(text: &str) -> Result<Vec<Line<'_>>> {
     let mut lines = Vec::new();
     for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
         if line.trim().contains('\r') {
-            let message = "a bare carriage return; save the file with LF or CRLF line endings";
-            return Err(Error::at(number, message));
+            bail!(
+                "line {number}: a bare carriage return; save the file with LF or CRLF line endings"
+            );
         }
         let code = line.split('#').next().unwrap_or_default();
         let words: Vec<_> = code.split_whitespace().collect();
         if words.iter().any(|word| word.len() > limits::WORD) {
-            let message = format!("a word may be at most {} bytes long", limits::WORD);
-            return Err(Error::at(number, message));
+            bail!(
+                "line {number}: a word may be at most {} bytes long",
+                limits::WORD
+            );
         }
         if let Some((keyword, arguments)) = words.split_first() {
             lines.push(Line {
@@ -73,7 +79,7 @@ fn split(text: &str) -> Result<Vec<Line<'_>>, Error> {
 }
 
 /// Collects the names first, because a `go` may come before the body that it starts.
-fn body_names<'a>(lines: &[Line<'a>]) -> Result<Vec<&'a str>, Error> {
+fn body_names<'a>(lines: &[Line<'a>]) -> Result<Vec<&'a str>> {
     let mut names = Vec::new();
     for line in lines.iter().filter(|line| line.keyword == "body") {
         let [name] = line.arguments[..] else {
@@ -91,8 +97,8 @@ fn body_names<'a>(lines: &[Line<'a>]) -> Result<Vec<&'a str>, Error> {
 }
 
 impl Line<'_> {
-    fn error(&self, message: impl Into<String>) -> Error {
-        Error::at(self.number, message)
+    fn error(&self, message: impl Display) -> Error {
+        anyhow!("line {}: {message}", self.number)
     }
 
     /// Shows the right form of this line's keyword, or else all the `forms` allowed here.
@@ -110,17 +116,17 @@ impl Line<'_> {
         })
     }
 
-    fn number(&self, word: &str, what: &str, most: usize) -> Result<usize, Error> {
+    fn number(&self, word: &str, what: &str, most: usize) -> Result<usize> {
         let number = word.parse().ok().filter(|&number| number <= most);
         let message = || format!("{what} must be a number from 0 to {most}, not {word:?}");
         number.ok_or_else(|| self.error(message()))
     }
 
-    fn count(&self, word: &str) -> Result<usize, Error> {
+    fn count(&self, word: &str) -> Result<usize> {
         self.number(word, "a count", limits::NUMBER)
     }
 
-    fn group(&self, word: &str) -> Result<usize, Error> {
+    fn group(&self, word: &str) -> Result<usize> {
         self.number(word, "a wait group", WAIT_GROUPS - 1)
     }
 }
@@ -132,7 +138,7 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    fn scenario(mut self) -> Result<Scenario, Error> {
+    fn scenario(mut self) -> Result<Scenario> {
         let phase = self.phase()?;
         let mut bodies = Vec::new();
         while let Some(line) = self.lines.next() {
@@ -144,15 +150,15 @@ impl Parser<'_> {
         }
         Ok(Scenario {
             phase,
-            main: self.body("main").map_err(Error::whole)?,
+            main: self.body("main")?,
             capacities: self.capacities,
             bodies,
         })
     }
 
-    fn phase(&mut self) -> Result<usize, Error> {
+    fn phase(&mut self) -> Result<usize> {
         let advice = "a scenario starts with `phase N`, such as `phase 1`";
-        let empty = || Error::whole(format!("there are no statements; {advice}"));
+        let empty = || anyhow!("there are no statements; {advice}");
         let line = self.lines.next().ok_or_else(empty)?;
         match (line.keyword.as_str(), &line.arguments[..]) {
             ("phase", [phase]) => line.number(phase, "the phase", PERIOD - 1),
@@ -161,7 +167,7 @@ impl Parser<'_> {
         }
     }
 
-    fn declare_channel(&mut self, line: &Line, number: &str, capacity: &str) -> Result<(), Error> {
+    fn declare_channel(&mut self, line: &Line, number: &str, capacity: &str) -> Result<()> {
         let next = self.capacities.len();
         if next == limits::CHANNELS {
             return Err(line.error(format!("more than {next} channels")));
@@ -176,7 +182,7 @@ impl Parser<'_> {
     }
 
     /// Reads statements up to the `end` that closes `opener`.
-    fn block(&mut self, opener: &Line, depth: usize) -> Result<Vec<Statement>, Error> {
+    fn block(&mut self, opener: &Line, depth: usize) -> Result<Vec<Statement>> {
         if depth > limits::NESTING {
             let message = format!("`repeat` may nest at most {} deep", limits::NESTING);
             return Err(opener.error(message));
@@ -194,7 +200,7 @@ impl Parser<'_> {
         Err(opener.error(format!("this `{}` has no `end`", opener.keyword)))
     }
 
-    fn op(&mut self, line: &Line, depth: usize) -> Result<Op, Error> {
+    fn op(&mut self, line: &Line, depth: usize) -> Result<Op> {
         let chan = |word| self.channel(line, word);
         Ok(match (line.keyword.as_str(), &line.arguments[..]) {
             ("go", [name, count @ ..]) if count.len() <= 1 => Op::Go {
@@ -203,20 +209,16 @@ impl Parser<'_> {
             },
             ("log", [word]) => Op::Log((*word).to_owned()),
             ("gosched", []) => Op::Gosched,
-            ("send", [c]) => Op::Send { chan: chan(c)? },
-            ("recv", [c]) => Op::Recv { chan: chan(c)? },
-            ("drain", [c]) => Op::Drain { chan: chan(c)? },
-            ("close", [c]) => Op::Close { chan: chan(c)? },
+            ("send", [c]) => Op::Send(chan(c)?),
+            ("recv", [c]) => Op::Recv(chan(c)?),
+            ("drain", [c]) => Op::Drain(chan(c)?),
+            ("close", [c]) => Op::Close(chan(c)?),
             ("add", [group, count]) => Op::Add {
                 group: line.group(group)?,
                 count: line.count(count)?,
             },
-            ("done", [group]) => Op::Done {
-                group: line.group(group)?,
-            },
-            ("wait", [group]) => Op::Wait {
-                group: line.group(group)?,
-            },
+            ("done", [group]) => Op::Done(line.group(group)?),
+            ("wait", [group]) => Op::Wait(line.group(group)?),
             ("repeat", [count]) => Op::Repeat {
                 count: line.count(count)?,
                 block: self.block(line, depth + 1)?,
@@ -225,7 +227,7 @@ impl Parser<'_> {
         })
     }
 
-    fn channel(&self, line: &Line, word: &str) -> Result<usize, Error> {
+    fn channel(&self, line: &Line, word: &str) -> Result<usize> {
         match self.capacities.len().checked_sub(1) {
             Some(last) => line.number(word, "a declared channel", last),
             None => Err(line.error("no channel is declared yet; put `chan 0 0` above this body")),
@@ -233,12 +235,12 @@ impl Parser<'_> {
     }
 
     /// Finds a body by its exact name, or else by the only name that differs just in letter case.
-    fn body(&self, name: &str) -> Result<usize, String> {
+    fn body(&self, name: &str) -> Result<usize> {
         let indices = || 0..self.names.len();
         let exact = indices().find(|&index| self.names[index] == name);
         let mut similar = indices().filter(|&index| self.names[index].eq_ignore_ascii_case(name));
         let found = exact.or_else(|| similar.next().filter(|_| similar.next().is_none()));
-        found.ok_or_else(|| match self.names {
+        found.with_context(|| match self.names {
             [] => format!("no body is named {name:?}"),
             names => format!("no body is named {name:?}. The choices are: {names:?}"),
         })

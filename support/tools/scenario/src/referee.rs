@@ -4,12 +4,15 @@
 //! That takes no knowledge of scheduling: counts alone say how many goroutines are blocked.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::mem;
 
-use crate::{Error, Scenario, WAIT_GROUPS};
+use anyhow::{Result, bail};
+
+use crate::{Op, Scenario, Statement, WAIT_GROUPS};
 
 const BLOCKED_SHOWN: usize = 8;
 
-/// Is told of each operation just before it happens, with the goroutine's number and the line.
+/// Follows a run, and returns an error where Go would panic or report a deadlock.
 pub struct Referee {
     channels: Vec<Channel>,
     groups: [Group; WAIT_GROUPS],
@@ -31,7 +34,7 @@ struct Channel {
 #[derive(Default)]
 struct Group {
     counter: usize,
-    waiters: Vec<usize>,
+    waiters: VecDeque<usize>,
 }
 
 impl Referee {
@@ -49,95 +52,69 @@ impl Referee {
         }
     }
 
-    pub fn spawn(&mut self) {
-        self.alive += 1;
-    }
-
-    pub fn exit(&mut self) -> Result<(), Error> {
-        self.alive -= 1;
-        self.check_deadlock()
-    }
-
-    pub fn send(&mut self, g: usize, line: usize, chan: usize) -> Result<(), Error> {
-        let channel = &mut self.channels[chan];
-        if channel.closed {
-            let message = format!("g{g} sends on channel {chan}, which is closed");
-            return Err(Error::at(line, message));
-        } else if let Some(receiver) = channel.receivers.pop_front() {
-            self.blocked.remove(&receiver);
-        } else if channel.buffered < channel.capacity {
-            channel.buffered += 1;
-        } else {
-            channel.senders.push_back(g);
-            self.blocked.insert(g, ("sending", line));
-        }
-        self.check_deadlock()
-    }
-
-    pub fn recv(&mut self, g: usize, line: usize, chan: usize) -> Result<(), Error> {
-        let channel = &mut self.channels[chan];
-        if let Some(sender) = channel.senders.pop_front() {
-            self.blocked.remove(&sender);
-        } else if channel.buffered > 0 {
-            channel.buffered -= 1;
-        } else if !channel.closed {
-            channel.receivers.push_back(g);
-            self.blocked.insert(g, ("receiving", line));
-        }
-        self.check_deadlock()
-    }
-
-    pub fn close(&mut self, g: usize, line: usize, chan: usize) -> Result<(), Error> {
-        let channel = &mut self.channels[chan];
-        if channel.closed {
-            let message = format!("g{g} closes channel {chan}, which is already closed");
-            return Err(Error::at(line, message));
-        }
-        if let Some(sender) = channel.senders.front() {
-            let message = format!("g{g} closes channel {chan} while g{sender} is sending on it");
-            return Err(Error::at(line, message));
-        }
-        channel.closed = true;
-        for receiver in channel.receivers.drain(..) {
-            self.blocked.remove(&receiver);
-        }
-        Ok(())
-    }
-
-    pub fn add(&mut self, group: usize, count: usize) {
-        self.groups[group].counter += count;
-    }
-
-    pub fn done(&mut self, g: usize, line: usize, group: usize) -> Result<(), Error> {
-        let Group { counter, waiters } = &mut self.groups[group];
-        let negative = || Error::at(line, format!("g{g} takes wait group {group} below zero"));
-        *counter = counter.checked_sub(1).ok_or_else(negative)?;
-        if *counter == 0 {
-            for waiter in waiters.drain(..) {
-                self.blocked.remove(&waiter);
+    /// Is told just before goroutine `g` runs a statement, and before each receive of a `drain`.
+    pub fn before(&mut self, g: usize, &Statement { line, ref op }: &Statement) -> Result<()> {
+        let mut woken = Vec::new();
+        let mut block = |queue: &mut VecDeque<usize>, doing| {
+            queue.push_back(g);
+            self.blocked.insert(g, (doing, line));
+        };
+        match *op {
+            Op::Go { count, .. } => self.alive += count,
+            Op::Send(c) => match &mut self.channels[c] {
+                it if it.closed => bail!("line {line}: g{g} sends on channel {c}, which is closed"),
+                it if !it.receivers.is_empty() => woken.extend(it.receivers.pop_front()),
+                it if it.buffered < it.capacity => it.buffered += 1,
+                it => block(&mut it.senders, "sending"),
+            },
+            Op::Recv(c) | Op::Drain(c) => match &mut self.channels[c] {
+                it if !it.senders.is_empty() => woken.extend(it.senders.pop_front()),
+                it if it.buffered > 0 => it.buffered -= 1,
+                it if it.closed => {}
+                it => block(&mut it.receivers, "receiving"),
+            },
+            Op::Close(c) => {
+                let channel = &mut self.channels[c];
+                if channel.closed {
+                    bail!("line {line}: g{g} closes channel {c}, which is already closed");
+                } else if let Some(other) = channel.senders.front() {
+                    bail!("line {line}: g{g} closes channel {c} while g{other} is sending on it");
+                }
+                channel.closed = true;
+                woken.extend(channel.receivers.drain(..));
             }
+            Op::Add { group, count } => self.groups[group].counter += count,
+            Op::Done(w) => match &mut self.groups[w] {
+                Group { counter: 0, .. } => {
+                    bail!("line {line}: g{g} takes wait group {w} below zero")
+                }
+                last @ Group { counter: 1, .. } => woken.extend(mem::take(last).waiters),
+                group => group.counter -= 1,
+            },
+            Op::Wait(w) if self.groups[w].counter > 0 => {
+                block(&mut self.groups[w].waiters, "waiting")
+            }
+            Op::Wait(_) | Op::Log(_) | Op::Gosched | Op::Repeat { .. } => {}
         }
-        Ok(())
-    }
-
-    pub fn wait(&mut self, g: usize, line: usize, group: usize) -> Result<(), Error> {
-        if self.groups[group].counter > 0 {
-            self.groups[group].waiters.push(g);
-            self.blocked.insert(g, ("waiting", line));
-        }
+        woken.iter().for_each(|g| _ = self.blocked.remove(g));
         self.check_deadlock()
     }
 
     /// Is told just after a `wait` returns. Go panics if the group is already in use again.
-    pub fn waited(&self, g: usize, line: usize, group: usize) -> Result<(), Error> {
+    pub fn waited(&self, g: usize, line: usize, group: usize) -> Result<()> {
         if self.groups[group].counter > 0 {
-            let message = format!("wait group {group} was reused before g{g}'s `wait` returned");
-            return Err(Error::at(line, message));
+            bail!("line {line}: wait group {group} was reused before g{g}'s `wait` returned");
         }
         Ok(())
     }
 
-    fn check_deadlock(&self) -> Result<(), Error> {
+    /// Is told when a goroutine ends.
+    pub fn exit(&mut self) -> Result<()> {
+        self.alive -= 1;
+        self.check_deadlock()
+    }
+
+    fn check_deadlock(&self) -> Result<()> {
         if self.alive == 0 || self.blocked.len() < self.alive {
             return Ok(());
         }
@@ -148,6 +125,6 @@ impl Referee {
         if self.alive > BLOCKED_SHOWN {
             message += &format!("\n  and {} more", self.alive - BLOCKED_SHOWN);
         }
-        Err(Error::whole(message))
+        bail!(message)
     }
 }

@@ -1,5 +1,6 @@
 //! What the parser accepts, and what it says about the rest.
 
+use course::Workbook;
 use scenario::{Op, Scenario, generate, limits, recorded};
 
 const PLAIN: &str = "phase 3\nchan 0 2\nbody main\n  go worker 2 # two\n  recv 0\nend\n\
@@ -28,10 +29,7 @@ fn reads_declarations_and_statements() {
         .iter()
         .map(|it| (it.line, &it.op))
         .collect();
-    let expected = [
-        (4, &Op::Go { body: 1, count: 2 }),
-        (5, &Op::Recv { chan: 0 }),
-    ];
+    let expected = [(4, &Op::Go { body: 1, count: 2 }), (5, &Op::Recv(0))];
     assert_eq!(main, expected);
     assert_eq!(scenario.bodies[1][1].op, Op::Log("Sent".to_owned()));
 }
@@ -155,7 +153,7 @@ fn the_longest_chain_of_bodies_is_read() {
 
 #[test]
 fn every_stored_and_generated_scenario_is_valid() {
-    let open = recorded::open_scenarios().unwrap();
+    let open = recorded::open_scenarios(Workbook::current().unwrap().root()).unwrap();
     assert_eq!(open.len(), 12);
     for file in open {
         Scenario::read(&file).unwrap();

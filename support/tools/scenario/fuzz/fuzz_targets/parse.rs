@@ -6,8 +6,13 @@ use scenario::{Op, PERIOD, Scenario, Statement, WAIT_GROUPS, limits};
 libfuzzer_sys::fuzz_target!(|text: &str| {
     match text.parse::<Scenario>() {
         Err(error) => {
-            let lines = 1..=text.lines().count();
-            assert!(error.line.is_none_or(|line| lines.contains(&line)));
+            let error = error.to_string();
+            if let Some((line, _)) = error
+                .strip_prefix("line ")
+                .and_then(|it| it.split_once(':'))
+            {
+                assert!((1..=text.lines().count()).contains(&line.parse().unwrap()));
+            }
         }
         Ok(scenario) => {
             assert!(scenario.phase < PERIOD && scenario.main < scenario.bodies.len());
@@ -15,7 +20,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
                 check_indices(&scenario, body, 0);
             }
             let with_crlf = text.lines().collect::<Vec<_>>().join("\r\n");
-            assert_eq!(with_crlf.parse(), Ok(scenario));
+            assert_eq!(with_crlf.parse().ok(), Some(scenario));
         }
     }
 });
@@ -25,10 +30,10 @@ fn check_indices(scenario: &Scenario, block: &[Statement], depth: usize) {
     for statement in block {
         match statement.op {
             Op::Go { body, .. } => assert!(body < scenario.bodies.len()),
-            Op::Send { chan } | Op::Recv { chan } | Op::Drain { chan } | Op::Close { chan } => {
+            Op::Send(chan) | Op::Recv(chan) | Op::Drain(chan) | Op::Close(chan) => {
                 assert!(chan < scenario.capacities.len());
             }
-            Op::Add { group, .. } | Op::Done { group } | Op::Wait { group } => {
+            Op::Add { group, .. } | Op::Done(group) | Op::Wait(group) => {
                 assert!(group < WAIT_GROUPS);
             }
             Op::Repeat { ref block, .. } => check_indices(scenario, block, depth + 1),

@@ -44,12 +44,12 @@ pub fn load(tutor: &Tutor, seed: u64) -> Result<Prediction> {
     system::require_supported()
         .with_context(|| format!("only seeds 1 to {STORED_SEEDS} work on this system"))?;
     let mut cargo = cargo::command(tutor);
-    cargo.args(["run", "--quiet", "--package", "predict"]);
+    cargo.args(["run", "--quiet", "--package", "scenario"]);
     if io::stderr().is_terminal() {
         eprintln!("{DIM}Making a program, which can take a minute the first time...{DIM:#}");
     }
     cargo
-        .args(["--", "make", &seed.to_string()])
+        .args(["--", "drill", &seed.to_string()])
         .stderr(Stdio::inherit());
     let output = cargo.output().context("cannot start cargo")?;
     ensure!(

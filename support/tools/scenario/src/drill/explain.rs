@@ -1,14 +1,14 @@
-//! A run's trace, told a turn at a time.
+//! Explains a run from its trace, with a sentence for each time that a goroutine gets the P.
 
 use std::collections::{HashMap, VecDeque};
 use std::mem;
 
 use practice::prediction::Turn;
+use scenario::Op;
 use support::trace::Event;
 use support::{Goid, Source};
 
-use crate::program::{MAIN, Number, Op, channel_name};
-use crate::run::Step;
+use super::{MAIN, Number, Step, channel_name};
 
 /// The queues, as the trace implies them. Each `Run` event checks them against the real ones.
 #[derive(Default)]
@@ -22,25 +22,25 @@ struct Queues {
 struct Narrator {
     numbers: HashMap<Goid, Number>,
     queues: Queues,
+    running: Number,
     /// Who has the P, and where it was found.
     opening: String,
-    deeds: Vec<String>,
+    actions: Vec<String>,
     turns: Vec<Turn>,
 }
 
-/// One turn for each time that a goroutine got the P.
 pub fn explain(steps: &[Step]) -> Vec<Turn> {
     let mut narrator = Narrator {
         opening: "main has the P".into(),
         ..Narrator::default()
     };
     for step in steps {
-        narrator.deeds.extend(deed(step));
+        narrator.actions.extend(action(step));
         for &event in &step.events {
-            narrator.hear(step, event);
+            narrator.follow(step, event);
         }
     }
-    narrator.deeds.push("prints the slice".into());
+    narrator.actions.push("prints the slice".into());
     narrator.end_turn();
     narrator.turns
 }
@@ -53,49 +53,46 @@ fn name(g: Number) -> String {
     }
 }
 
-fn deed(step: &Step) -> Option<String> {
-    let parks = step
-        .events
-        .iter()
-        .any(|it| matches!(it, Event::Park { .. }));
+fn action(step: &Step) -> Option<String> {
+    let parks = step.count(|it| matches!(it, Event::Park { .. })) > 0;
     Some(match step.op {
-        Op::Say => format!("says {}", step.g),
-        Op::Go(child) => format!("starts {}", name(child)),
+        Op::Log(ref number) => format!("says {number}"),
+        Op::Go { body, .. } => format!("starts {}", name(body)),
         Op::Gosched => "yields to the global queue".into(),
         Op::Send(c) if parks => format!("parks until it can send on {}", channel_name(c)),
         Op::Send(c) => format!("sends on {}", channel_name(c)),
-        Op::Receive(c) if parks => format!("parks until it can receive from {}", channel_name(c)),
-        Op::Receive(c) => format!("receives from {}", channel_name(c)),
+        Op::Recv(c) if parks => format!("parks until it can receive from {}", channel_name(c)),
+        Op::Recv(c) => format!("receives from {}", channel_name(c)),
         Op::Close(c) => format!("closes {}", channel_name(c)),
-        Op::Wait if parks => "parks in Wait".into(),
-        Op::Wait | Op::Done => return None,
+        Op::Wait(_) if parks => "parks in Wait".into(),
+        _ => return None,
     })
 }
 
 impl Narrator {
-    fn hear(&mut self, step: &Step, event: Event) {
-        match (event, step.op) {
-            (Event::Spawn { g }, Op::Go(child)) => {
-                self.numbers.insert(g, child);
-                self.put_next(child);
+    fn follow(&mut self, step: &Step, event: Event) {
+        match (event, &step.op) {
+            (Event::Spawn { g }, &Op::Go { body, .. }) => {
+                self.numbers.insert(g, body);
+                self.put_next(body);
             }
             (Event::Ready { g }, op) => {
                 let g = self.number(g);
-                let how = if op == Op::Done {
-                    " with the last Done"
-                } else {
-                    ""
+                let how = match op {
+                    Op::Done(_) => " with the last Done",
+                    _ => "",
                 };
-                self.deeds.push(format!("wakes {}{how}", name(g)));
+                self.actions.push(format!("wakes {}{how}", name(g)));
                 self.put_next(g);
             }
-            (Event::Yield, _) => self.queues.global.push_back(step.g),
-            (Event::Exit, _) => self.deeds.push("ends".into()),
+            (Event::Yield, _) => self.queues.global.push_back(self.running),
+            (Event::Exit, _) => self.actions.push("ends".into()),
             (Event::Run { g, from }, _) => {
                 self.end_turn();
                 let g = self.number(g);
                 let (found, place) = self.queues.take(from);
                 assert_eq!(found, Some(g), "the explanation disagrees with the runtime");
+                self.running = g;
                 self.opening = format!("{} comes from {place}", name(g));
             }
             _ => {}
@@ -110,21 +107,21 @@ impl Narrator {
     fn put_next(&mut self, g: Number) {
         if let Some(old) = self.queues.runnext.replace(g) {
             self.queues.ring.push_back(old);
-            let deed = self.deeds.last_mut().expect("it started or woke `g`");
-            *deed += &format!(" (pushing {} to the ring)", name(old));
+            let action = self.actions.last_mut().expect("it started or woke `g`");
+            *action += &format!(" (pushing {} to the ring)", name(old));
         }
     }
 
     fn end_turn(&mut self) {
-        let mut deeds = mem::take(&mut self.deeds);
-        let last = deeds.pop().expect("a turn ends with a deed");
-        let deeds = if deeds.is_empty() {
+        let mut actions = mem::take(&mut self.actions);
+        let last = actions.pop().expect("a turn ends with an action");
+        let actions = if actions.is_empty() {
             last
         } else {
-            format!("{} and {last}", deeds.join(", "))
+            format!("{} and {last}", actions.join(", "))
         };
         self.turns.push(Turn {
-            story: format!("{}. It {deeds}.", self.opening),
+            story: format!("{}. It {actions}.", self.opening),
             queues: self.queues.describe(),
         });
     }
@@ -146,17 +143,9 @@ impl Queues {
     }
 
     fn describe(&self) -> String {
-        let queues = [
-            ("runnext", Vec::from_iter(self.runnext)),
-            ("ring", self.ring.clone().into()),
-            ("global", self.global.clone().into()),
-        ];
-        let describe = |(label, gs): (&str, Vec<Number>)| {
-            format!(
-                "{label} [{}]",
-                Vec::from_iter(gs.into_iter().map(name)).join(" ")
-            )
-        };
-        queues.map(describe).join(", ")
+        let names = |gs: Vec<&Number>| Vec::from_iter(gs.into_iter().map(|&g| name(g))).join(" ");
+        let runnext = names(self.runnext.iter().collect());
+        let [ring, global] = [&self.ring, &self.global].map(|it| names(it.iter().collect()));
+        format!("runnext [{runnext}], ring [{ring}], global [{global}]")
     }
 }
