@@ -63,9 +63,10 @@ pub fn run_timers(m: &M, p: &P) -> bool {
     // END EXERCISE
 }
 
-/// Runs the due timers of one P after another, until some P has had any. Returns whether one did.
+/// Runs the due timers of every P. Returns whether there were any.
 pub fn steal_timers(m: &M) -> bool {
-    m.sched.allp().any(|p| run_timers(m, p))
+    // Not `any`: it would stop at a P with a fast ticker, and never reach the Ps after that.
+    m.sched.allp().filter(|p| run_timers(m, p)).count() > 0
 }
 
 /// When the first timer of any P is due, or [`Nanos::NEVER`].
@@ -82,10 +83,41 @@ pub fn top(heap: &TimerHeap) -> Nanos {
 /// Throws out stopped timers whenever the heap has doubled. A server that sets a long deadline on
 /// every read would otherwise keep them all.
 pub fn sweep(heap: &mut TimerHeap) {
-    const TOO_FEW_TO_MATTER: usize = 64;
     heap.len_after_sweep = heap.len_after_sweep.min(heap.entries.len());
     if heap.entries.len() >= TOO_FEW_TO_MATTER.max(2 * heap.len_after_sweep) {
-        heap.entries.retain(|entry| !entry.is_stopped());
-        heap.len_after_sweep = heap.entries.len();
+        keep_only_live(heap);
     }
 }
+
+/// Throws out stopped timers that no push has come to [`sweep`] away: all of them if the heap seems
+/// to hold little else, and otherwise those at the top. So no M wakes for a stopped timer, and a
+/// search for a live one ends at the first entry.
+pub fn tidy_timers(p: &P) {
+    if p.timers.earliest.load(Relaxed) == Nanos::NEVER {
+        return;
+    }
+    let mut heap = p.timers.heap.lock();
+    if seems_mostly_stopped(heap.entries.as_slice()) {
+        keep_only_live(&mut heap);
+        heap.entries.shrink_to_fit();
+    }
+    while heap.entries.peek().is_some_and(TimerEntry::is_stopped) {
+        heap.entries.pop();
+    }
+    p.timers.earliest.store(top(&heap), Relaxed);
+}
+
+/// Judges by a few entries, spread evenly, since looking at them all would cost as much as a sweep.
+fn seems_mostly_stopped(entries: &[TimerEntry]) -> bool {
+    const SAMPLES: usize = 8;
+    let gap = entries.len() / (SAMPLES + 1);
+    entries.len() >= TOO_FEW_TO_MATTER && (1..=SAMPLES).all(|n| entries[n * gap].is_stopped())
+}
+
+fn keep_only_live(heap: &mut TimerHeap) {
+    heap.entries.retain(|entry| !entry.is_stopped());
+    heap.len_after_sweep = heap.entries.len();
+}
+
+/// A heap smaller than this is not worth sweeping.
+const TOO_FEW_TO_MATTER: usize = 64;

@@ -17,7 +17,7 @@ use crate::polldesc::netpollunblock;
 use crate::queue::{append, pop_front, push_back};
 use crate::spinning::wakep;
 use crate::status::casgstatus;
-use crate::timers::earliest_timer;
+use crate::timers::{earliest_timer, tidy_timers};
 
 /// sysmon polls if nobody else has for this long.
 pub const BACKSTOP: Duration = Duration::from_millis(10);
@@ -109,6 +109,10 @@ pub fn wake_net_poller(sched: &Sched, when: Nanos) {
 /// Afterwards it holds a P, if one was idle.
 pub fn wait_in_poller(m: &M) {
     let sched = m.sched;
+    // With every P idle there is time to spare, and nobody is pushing timers.
+    if sched.npidle() == sched.gomaxprocs() {
+        sched.allp().for_each(tidy_timers);
+    }
     let Some(until) = claim_poller(sched) else {
         return;
     };

@@ -8,11 +8,13 @@ use std::collections::VecDeque;
 use std::error::Error;
 use std::ptr::NonNull;
 use std::sync::Arc;
-use std::{fmt, iter, mem};
+use std::{fmt, iter};
 
+use super::clock::Clock;
 use super::home::Home;
-use super::waiter::{Waiter, Waiters};
-use crate::sync::SpinLock;
+use super::select::{self, Entrant};
+use super::waiter::{End, Waiters};
+use crate::sync::{Lock, LockGuard, UnsafeCell};
 use crate::{G, M, WaitReason};
 
 /// A channel. Clones are the same channel, and any of them may send, receive or close.
@@ -32,13 +34,13 @@ pub struct Chan<T>(pub(super) Arc<Channel<T>>);
 
 pub(super) struct Channel<T> {
     pub(super) home: Home,
-    pub(super) state: SpinLock<State<T>>,
+    pub(super) lock: ChannelLock,
+    /// The timer that sends on it. Only a `Channel<Instant>` has one.
+    pub(super) clock: Option<Arc<Clock>>,
+    pub(super) state: UnsafeCell<State<T>>,
 }
 
-// SAFETY: the waiters in `State` are touched only under its lock, while their goroutines are
-// parked. All that passes between threads is values of `T`.
-unsafe impl<T: Send> Send for Channel<T> {}
-// SAFETY: as for `Send`.
+// SAFETY: `state` is touched only under `lock`. All that passes between threads is values of `T`.
 unsafe impl<T: Send> Sync for Channel<T> {}
 
 /// The error of a send on a closed channel. It gives the value back.
@@ -47,37 +49,33 @@ pub struct Closed<T>(pub T);
 
 impl<T> Closed<T> {
     #[inline]
-    pub(super) fn unless_sent(slot: Option<T>) -> Result<(), Self> {
-        slot.map_or(Ok(()), |unsent| Err(Self(unsent)))
+    pub(super) fn unless_sent(slot: &mut Option<T>) -> Result<(), Self> {
+        match slot.take() {
+            None => Ok(()),
+            Some(unsent) => Err(Self(unsent)),
+        }
     }
 }
 
+// `send` and `recv` are inlined for the reason given at `InRuntime::park`, but not in a debug
+// build. There, each inlined call would add its own copies of a `T` to the caller's frame.
 impl<T> Chan<T> {
     /// A channel that holds up to `capacity` values. With 0, each send waits for a receiver.
     pub fn new(capacity: usize) -> Self {
-        Self(Arc::new(Channel {
-            home: Home::new(),
-            state: SpinLock::new(State {
-                buffer: VecDeque::new(),
-                capacity,
-                closed: false,
-                senders: Waiters::default(),
-                receivers: Waiters::default(),
-            }),
-        }))
+        Self(Arc::new(Channel::new(capacity, None)))
     }
 
     /// Sends `value`, waiting for room or for a receiver. Fails once the channel is closed.
-    #[inline(always)] // As for `InRuntime::park`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn send(&self, value: T) -> Result<(), Closed<T>> {
         let mut slot = Some(value);
         self.exchange(Direction::Send, &mut slot);
-        Closed::unless_sent(slot)
+        Closed::unless_sent(&mut slot)
     }
 
     /// Waits for a value. `None` means that the channel is closed and has none left.
-    #[inline(always)] // As for `InRuntime::park`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn recv(&self) -> Option<T> {
         let mut slot = None;
@@ -93,7 +91,30 @@ impl<T> Chan<T> {
     /// Closes the channel and wakes everyone who waits on it. Closing it again does nothing.
     #[track_caller]
     pub fn close(&self) {
-        self.0.close(self.0.home.enter().m());
+        let rt = self.0.home.enter();
+        let mut woken = Vec::new();
+        self.0.close(rt.m(), &mut woken);
+        ready_oldest_first(rt.m(), woken);
+    }
+
+    /// How many values its buffer holds. Another goroutine may change that at once.
+    #[track_caller]
+    pub fn len(&self) -> usize {
+        let rt = self.0.home.enter();
+        self.0.lock(rt.m()).get().buffer.len()
+    }
+
+    /// Whether its buffer holds no value.
+    #[track_caller]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// How many values its buffer can hold.
+    #[track_caller]
+    pub fn capacity(&self) -> usize {
+        let rt = self.0.home.enter();
+        self.0.lock(rt.m()).get().capacity
     }
 
     #[inline(always)]
@@ -108,12 +129,18 @@ impl<T> Chan<T> {
                     rt.ready(partner);
                 }
             }
+            Attempt::MustWait if self.0.clock.is_some() => {
+                drop(state);
+                select::wait_on_timer(&mut rt, &self.0, direction, slot);
+            }
             Attempt::MustWait => {
-                let waiter = &Waiter::new(&rt, NonNull::from(slot).cast(), None);
-                rt.park(direction.wait_reason(), move |_, _| {
-                    // SAFETY: we stay parked until a partner has taken the waiter off the queue.
-                    unsafe { state.get().waiters(direction).push(waiter) };
-                    true
+                let offer = Offer {
+                    slot: NonNull::from(slot).cast(),
+                    select: None,
+                };
+                let (reason, place) = (direction.wait_reason(), (End::Back, offer));
+                Waiters::wait(&mut rt, reason, place, state, move |state| {
+                    state.get().waiters(direction)
                 });
             }
         }
@@ -121,59 +148,107 @@ impl<T> Chan<T> {
 }
 
 impl<T> Channel<T> {
-    /// Locks the state, for an M that is in the runtime.
+    pub(super) fn new(capacity: usize, clock: Option<Arc<Clock>>) -> Self {
+        Self {
+            home: Home::new(),
+            lock: ChannelLock(Lock::new(())),
+            clock,
+            state: UnsafeCell::new(State {
+                buffer: VecDeque::new(),
+                capacity,
+                closed: false,
+                senders: Waiters::new(),
+                receivers: Waiters::new(),
+            }),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn lock(&self, m: &M) -> Locked<'_, T> {
+        Locked {
+            _guard: self.lock.take_if_needed(m),
+            state: &self.state,
+        }
+    }
+
+    /// Marks it closed, and moves its waiters to `woken`, for [`ready_oldest_first`].
+    pub(super) fn close(&self, m: &M, woken: &mut Vec<&'static G>) {
+        let mut locked = self.lock(m);
+        let state = locked.get();
+        state.closed = true;
+        for direction in [Direction::Receive, Direction::Send] {
+            woken.extend(iter::from_fn(|| claim(state.waiters(direction))).map(|(g, _)| g));
+        }
+    }
+}
+
+/// Readies the newest first, as Go does. Each displaces the last from runnext, so the oldest runs
+/// first.
+pub(super) fn ready_oldest_first(m: &M, woken: Vec<&'static G>) {
+    woken.into_iter().rev().for_each(|g| m.ready(g));
+}
+
+/// The lock of a channel's state.
+pub(super) struct ChannelLock(Lock<()>);
+
+impl ChannelLock {
+    /// Keeps other threads away from the state. `m` must be in the runtime, and hold a P.
     ///
-    /// If there is just one P, holding it is as good as holding the lock, and the dearest instruction
-    /// of a send or a receive can be left out. `select!`, `close` and timers always take the lock.
-    /// The two ways can be mixed, because:
+    /// With just one P, holding that P already keeps them away, so this takes no lock and returns
+    /// `None`. That saves the dearest instruction of a send or a receive. It is sound because:
     ///
-    /// - Whoever touches the state, in either way, is in the runtime and holds a P from locking to
-    ///   unlocking. A goroutine that has lost its P waits for one as it enters, one that parks has
-    ///   g0 unlock first, and sysmon fires no timers.
+    /// - Whoever uses a channel holds a P until it has finished. A goroutine that has lost its P
+    ///   waits for one as it enters the runtime, one that parks is queued by g0 before the P moves
+    ///   on, and sysmon fires no timers.
     /// - No P is taken from an M that is in the runtime, and no thread is frozen there. Passing a P
     ///   on orders its old holder's writes before the new one's reads, as the lock would.
     /// - `set_procs` changes the number only once it has every P, when nobody is using a channel.
     #[inline(always)]
-    fn lock(&self, m: &M) -> Locked<'_, T> {
-        if m.sched.gomaxprocs() > 1 {
-            mem::forget(self.state.lock());
-        }
-        Locked(&self.state)
-    }
-
-    pub(super) fn close(&self, m: &M) {
-        let mut woken = Vec::new();
-        let mut state = self.state.lock();
-        state.closed = true;
-        for direction in [Direction::Receive, Direction::Send] {
-            woken.extend(iter::from_fn(|| state.waiters(direction).claim()).map(|(g, _)| g));
-        }
-        drop(state);
-        // Newest first, as Go does. Each displaces the last from runnext, so the oldest runs first.
-        woken.into_iter().rev().for_each(|g| m.ready(g));
+    pub(super) fn take_if_needed(&self, m: &M) -> Option<LockGuard<'_, ()>> {
+        (m.sched.gomaxprocs() > 1).then(|| self.0.lock())
     }
 }
 
 /// Keeps everyone else away from a channel's state, until it is dropped.
-struct Locked<'a, T>(&'a SpinLock<State<T>>);
+pub(super) struct Locked<'a, T> {
+    _guard: Option<LockGuard<'a, ()>>,
+    state: &'a UnsafeCell<State<T>>,
+}
 
 impl<T> Locked<'_, T> {
     #[inline(always)]
-    fn get(&mut self) -> &mut State<T> {
+    pub(super) fn get(&mut self) -> &mut State<T> {
         // SAFETY: we hold the lock, or the only P.
-        unsafe { &mut *self.0.as_mut_ptr() }
+        unsafe { &mut *self.state.get() }
     }
 }
 
-impl<T> Drop for Locked<'_, T> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        // SAFETY: we hold the lock, or else the only P, and then nobody holds the lock.
-        unsafe { self.0.force_unlock() }
-    }
-}
-
+/// What a goroutine in a channel's queue leaves for its partner.
 #[derive(Clone, Copy)]
+pub(super) struct Offer {
+    /// Its slot, an `Option<T>`.
+    pub(super) slot: NonNull<()>,
+    /// Set if it is in a `select!`, where another channel may wake it first.
+    pub(super) select: Option<Entrant>,
+}
+
+// SAFETY: an offer points into the stack of a goroutine that waits until the offer is used or taken
+// back. A channel is `Send` only if its values are.
+unsafe impl Send for Offer {}
+
+/// Takes the oldest waiter that no other channel has woken, and returns its G and its slot.
+#[inline(always)]
+pub(super) fn claim(waiters: &mut Waiters<Offer>) -> Option<(&'static G, NonNull<()>)> {
+    loop {
+        let (g, offer) = waiters.pop()?;
+        // SAFETY: a `select!` does not end until it has had the lock of this queue, which we hold.
+        if offer.select.is_none_or(|arm| unsafe { arm.try_win() }) {
+            return Some((g, offer.slot));
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Direction {
     Send,
     Receive,
@@ -181,7 +256,7 @@ pub(super) enum Direction {
 
 impl Direction {
     #[inline]
-    fn wait_reason(self) -> WaitReason {
+    pub(super) fn wait_reason(self) -> WaitReason {
         match self {
             Self::Send => WaitReason::ChanSend,
             Self::Receive => WaitReason::ChanReceive,
@@ -199,11 +274,11 @@ pub(super) enum Attempt {
 }
 
 pub(super) struct State<T> {
-    pub(super) buffer: VecDeque<T>,
+    buffer: VecDeque<T>,
     capacity: usize,
-    pub(super) closed: bool,
-    senders: Waiters,
-    receivers: Waiters,
+    closed: bool,
+    senders: Waiters<Offer>,
+    pub(super) receivers: Waiters<Offer>,
 }
 
 impl<T> State<T> {
@@ -220,9 +295,9 @@ impl<T> State<T> {
         if self.closed {
             return Attempt::Done { wake: None };
         }
-        if let Some((receiver, their_slot)) = self.receivers.claim() {
-            // SAFETY: a claimed waiter's slot is an empty `Option<T>` of a goroutine that is parked.
-            unsafe { their_slot.cast().write(slot.take()) };
+        if let Some((receiver, their_slot)) = claim(&mut self.receivers) {
+            // SAFETY: a claimed waiter's slot is an `Option<T>` of a goroutine that is parked.
+            move_value(slot, unsafe { their_slot.cast().as_mut() });
             return Attempt::Done {
                 wake: Some(receiver),
             };
@@ -230,38 +305,57 @@ impl<T> State<T> {
         if self.buffer.len() == self.capacity {
             return Attempt::MustWait;
         }
-        if let Some(value) = slot.take() {
-            self.buffer.push_back(value);
-        }
+        self.push_from(slot);
         Attempt::Done { wake: None }
     }
 
     #[inline(always)]
     fn try_receive(&mut self, slot: &mut Option<T>) -> Attempt {
-        *slot = self.buffer.pop_front();
-        let Some((sender, their_slot)) = self.senders.claim() else {
+        self.pop_into(slot);
+        let Some((sender, their_slot)) = claim(&mut self.senders) else {
             return match slot.is_some() || self.closed {
                 true => Attempt::Done { wake: None },
                 false => Attempt::MustWait,
             };
         };
         // SAFETY: a claimed waiter's slot is an `Option<T>` of a goroutine that is parked.
-        let offered = unsafe { their_slot.cast::<Option<T>>().as_mut() }.take();
+        let their_slot = unsafe { their_slot.cast().as_mut() };
         match slot {
             // The buffer was full. The waiting sender's value takes the place that we freed.
-            Some(_) => self.buffer.extend(offered),
-            None => *slot = offered,
+            Some(_) => self.push_from(their_slot),
+            None => move_value(their_slot, slot),
         }
         Attempt::Done { wake: Some(sender) }
     }
 
     #[inline]
-    pub(super) fn waiters(&mut self, direction: Direction) -> &mut Waiters {
+    fn push_from(&mut self, slot: &mut Option<T>) {
+        if let Some(value) = slot.take() {
+            self.buffer.push_back(value);
+        }
+    }
+
+    #[inline]
+    fn pop_into(&mut self, slot: &mut Option<T>) {
+        *slot = self.buffer.pop_front();
+    }
+
+    #[inline]
+    pub(super) fn waiters(&mut self, direction: Direction) -> &mut Waiters<Offer> {
         match direction {
             Direction::Send => &mut self.senders,
             Direction::Receive => &mut self.receivers,
         }
     }
+}
+
+/// Moves a value to an empty slot.
+///
+/// This, `push_from` and `pop_into` are functions so that a debug build, which gives every
+/// temporary its own place in the frame, has the copies of only one of them on the stack at a time.
+#[inline]
+fn move_value<T>(from: &mut Option<T>, to: &mut Option<T>) {
+    *to = from.take();
 }
 
 impl<T> Clone for Chan<T> {

@@ -1,13 +1,13 @@
 //! Cancellation that spreads down a tree, as in Go's `context`.
 
 use std::error::Error;
+use std::fmt;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
-use std::{fmt, mem};
 
-use super::chan::{Chan, Channel};
-use super::select::RecvCase;
-use crate::sync::SpinLock;
+use super::chan::{Chan, Channel, ready_oldest_first};
+use super::select_macro::{Case, RecvFrom};
+use crate::sync::Lock;
 use crate::timer::{Action, Alarm, Setting};
 use crate::{InRuntime, M};
 
@@ -44,9 +44,9 @@ pub struct Done(Chan<()>);
 struct Node {
     done: Done,
     deadline: Option<Instant>,
-    /// Keeps the way down to us alive, when nobody else holds a context in between.
+    /// Keeps our ancestors alive. If one were freed, cancelling its parent would not reach us.
     parent: Option<Arc<Node>>,
-    state: SpinLock<State>,
+    state: Lock<State>,
 }
 
 impl Node {
@@ -59,7 +59,8 @@ impl Node {
 #[derive(Default)]
 struct State {
     error: Option<ContextError>,
-    /// Weak, so that a child which is dropped without being cancelled does not leak.
+    /// Weak, so that a child which is dropped without being cancelled does not leak. Emptied only
+    /// once every descendant has ended.
     children: Vec<Weak<Node>>,
 }
 
@@ -102,7 +103,8 @@ impl Context {
         child
     }
 
-    /// Ends this context and its descendants. If it has ended already, nothing changes.
+    /// Ends this context and its descendants, and returns once they all have. One that has ended
+    /// already keeps its first cause.
     #[track_caller]
     pub fn cancel(&self) {
         end(self.enter().m(), self.0.clone(), ContextError::Canceled);
@@ -135,18 +137,20 @@ impl Context {
             done: Done(Chan::new(0)),
             deadline,
             parent,
-            state: SpinLock::default(),
+            state: Lock::new(State::default()),
         }))
     }
 
     fn child(&self, rt: &InRuntime, deadline: Option<Instant>) -> Self {
         let child = Self::with_parent(Some(self.0.clone()), deadline);
         child.0.channel().home.check(rt.m());
-        let State { error, children } = &mut *self.0.state.lock();
-        if let Some(error) = *error {
+        let mut state = self.0.state.lock();
+        if let Some(error) = state.error {
+            drop(state);
             end(rt.m(), child.0.clone(), error);
             return child;
         }
+        let children = &mut state.children;
         // Sweeping only when the list is full, and leaving it half empty, keeps the cost constant.
         if children.len() == children.capacity() {
             children.retain(|child| child.strong_count() > 0);
@@ -157,18 +161,27 @@ impl Context {
     }
 }
 
-fn end(m: &M, root: Arc<Node>, error: ContextError) {
-    let mut pending = vec![root];
-    while let Some(node) = pending.pop() {
+/// Ends `root` and its descendants.
+///
+/// Another thread may be partway through the same tree. It leaves the lists of children in place
+/// until it has finished, so we go through them too, and do not return early.
+fn end(m: &M, root: Arc<Node>, cause: ContextError) {
+    let (mut tree, mut woken) = (vec![(root, cause)], Vec::new());
+    let mut visited = 0;
+    while let Some((node, cause)) = tree.get(visited).cloned() {
         let mut state = node.state.lock();
-        state.error.get_or_insert(error);
-        pending.extend(
-            mem::take(&mut state.children)
-                .iter()
-                .filter_map(Weak::upgrade),
-        );
-        node.channel().close(m);
+        let cause = *state.error.get_or_insert(cause);
+        // Under the lock, so that `err` and `done` always agree.
+        node.channel().close(m, &mut woken);
+        let children = state.children.iter().filter_map(Weak::upgrade);
+        tree.extend(children.map(|child| (child, cause)));
+        visited += 1;
     }
+    for (node, _) in tree {
+        node.state.lock().children = Vec::new();
+    }
+    // With no lock held, since waking a goroutine may start a thread.
+    ready_oldest_first(m, woken);
 }
 
 /// Frees a long chain of ancestors in a loop, where recursion could overflow the stack.
@@ -187,9 +200,12 @@ impl Done {
     pub fn wait(&self) {
         self.0.recv();
     }
+}
 
-    #[doc(hidden)]
-    pub fn recv_case(&self) -> RecvCase<'_, ()> {
+impl RecvFrom for Done {
+    type Value = ();
+
+    fn recv_case(&self) -> Case<'_, ()> {
         self.0.recv_case()
     }
 }

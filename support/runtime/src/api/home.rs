@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::core::guard::not_a_goroutine;
-use crate::{InRuntime, M, getm};
+use crate::{InRuntime, M, Mode, getm};
 
 /// The runtime that first used something. Its waiters are that runtime's Gs, so no other may
 /// wake them.
@@ -29,10 +29,7 @@ impl Home {
     #[inline]
     #[track_caller]
     pub(super) fn check_thread(&self) {
-        match getm() {
-            Some(m) => self.check(m),
-            None => not_a_goroutine(),
-        }
+        self.check(calling_m());
     }
 
     #[inline]
@@ -53,5 +50,17 @@ impl Home {
                 "a channel, lock or socket was used outside its own runtime"
             );
         }
+    }
+}
+
+/// The M of the calling goroutine. It panics wherever entering the runtime would, so that a misuse
+/// fails every time, and not only when there is a goroutine to park or to wake.
+#[inline]
+#[track_caller]
+pub(super) fn calling_m() -> &'static M {
+    // Relaxed: only this thread writes its mode.
+    match getm().filter(|m| m.mode.load(Relaxed) == Mode::User) {
+        Some(m) => m,
+        None => not_a_goroutine(),
     }
 }

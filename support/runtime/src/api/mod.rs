@@ -3,11 +3,15 @@
 pub mod net;
 
 mod chan;
+mod clock;
 mod context;
 mod goroutine;
 mod home;
 mod mutex;
+mod once;
+mod rwlock;
 mod select;
+mod select_macro;
 mod time;
 mod waiter;
 mod waitgroup;
@@ -22,7 +26,11 @@ pub use goroutine::{
     go, gosched, goyield, lock_os_thread, preemptible, set_procs, syscall, unlock_os_thread,
 };
 pub use mutex::{Mutex, MutexGuard};
+pub use once::Once;
+pub use rwlock::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 #[doc(hidden)]
-pub use select::{Case, RecvCase, SendCase, selectgo};
+pub use select::selectgo;
+#[doc(hidden)]
+pub use select_macro::{AnyCase, RecvFrom, SendTo};
 pub use time::{Ticker, Timer, after, sleep};
 pub use waitgroup::WaitGroup;

@@ -4,23 +4,22 @@
 //! turns. A waiter that keeps losing for a millisecond is handed the lock instead.
 
 use std::cell::UnsafeCell;
-use std::collections::VecDeque;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
-use std::sync::atomic::AtomicU32;
 use std::time::Duration;
 
-use super::home::Home;
-use crate::sync::{Acquire, Relaxed, Release, SpinLock};
-use crate::{G, InRuntime, WaitReason};
+use super::home::{Home, calling_m};
+use super::waiter::{End, Waiters};
+use crate::sync::{Acquire, Atomic, Lock, Relaxed, Release, const_unless_loom};
+use crate::{InRuntime, WaitReason};
 
-const LOCKED: u32 = 1;
+const LOCKED: usize = 1;
 /// The queue is not empty.
-const PARKED: u32 = 2;
+const PARKED: usize = 2;
 /// A waiter has been woken and has yet to try, so there is no point in waking another.
-const WAKING: u32 = 4;
+const WAKING: usize = 4;
 /// The lock is held on behalf of the waiter that has been woken.
-const HANDED: u32 = 8;
+const HANDED: usize = 8;
 
 const STARVING_AFTER: Duration = Duration::from_millis(1);
 
@@ -43,15 +42,17 @@ pub struct Mutex<T: ?Sized> {
 unsafe impl<T: ?Sized + Send> Sync for Mutex<T> {}
 
 impl<T> Mutex<T> {
-    /// An unlocked mutex that protects `value`.
-    pub const fn new(value: T) -> Self {
-        Self {
-            raw: RawMutex {
-                home: Home::new(),
-                state: AtomicU32::new(0),
-                queue: SpinLock::new(VecDeque::new()),
-            },
-            value: UnsafeCell::new(value),
+    const_unless_loom! {
+        /// An unlocked mutex that protects `value`.
+        pub fn new(value: T) -> Self {
+            Self {
+                raw: RawMutex {
+                    home: Home::new(),
+                    state: Atomic::zero(),
+                    queue: Lock::new(Waiters::new()),
+                },
+                value: UnsafeCell::new(value),
+            }
         }
     }
 
@@ -70,6 +71,24 @@ impl<T: ?Sized> Mutex<T> {
         if !self.raw.try_lock() {
             self.raw.lock_slow();
         }
+        self.guard()
+    }
+
+    /// Takes the lock if it is free, and never waits.
+    #[inline]
+    #[track_caller]
+    pub fn try_lock(&self) -> Option<MutexGuard<'_, T>> {
+        self.raw.home.check_thread();
+        self.raw.try_lock().then(|| self.guard())
+    }
+
+    pub(super) fn home(&self) -> &Home {
+        &self.raw.home
+    }
+
+    /// For a caller that has just taken the lock.
+    #[inline]
+    fn guard(&self) -> MutexGuard<'_, T> {
         MutexGuard {
             mutex: self,
             not_send: PhantomData,
@@ -112,6 +131,8 @@ impl<T: ?Sized> DerefMut for MutexGuard<'_, T> {
 impl<T: ?Sized> Drop for MutexGuard<'_, T> {
     #[inline]
     fn drop(&mut self) {
+        // Inside `syscall` we could not wake a waiter. That must fail even if there is none.
+        calling_m();
         // Release pairs with `try_lock`: the next holder sees our changes.
         let state = self.mutex.raw.state.fetch_sub(LOCKED, Release);
         if state & (PARKED | WAKING) == PARKED {
@@ -123,13 +144,16 @@ impl<T: ?Sized> Drop for MutexGuard<'_, T> {
 /// Every flag but `LOCKED` changes only while the queue is locked.
 struct RawMutex {
     home: Home,
-    state: AtomicU32,
-    queue: SpinLock<VecDeque<Sleeper>>,
+    state: Atomic<usize>,
+    queue: Lock<Waiters<Patience>>,
 }
 
-struct Sleeper {
-    g: &'static G,
-    starving: bool,
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Patience {
+    /// Once woken, it competes for the lock with running goroutines.
+    WillCompete,
+    /// It has kept losing, and is to be handed the lock.
+    Starving,
 }
 
 impl RawMutex {
@@ -146,24 +170,28 @@ impl RawMutex {
         rt.assert_can_switch();
         let since = rt.m().sched.now();
         let mut was_woken = false;
+        let awake = |state| state & !(WAKING | HANDED);
         loop {
-            let mut queue = self.queue.lock();
-            if was_woken && self.state.fetch_and(!(WAKING | HANDED), Relaxed) & HANDED != 0 {
+            let queue = self.queue.lock();
+            // Relaxed: if `wake_one` took the lock for us, the queue's lock orders that before this.
+            if was_woken && self.state.update(Relaxed, awake) & HANDED != 0 {
                 return;
             }
             // One step takes the lock or tells its holder about us, so no unlock falls between.
             // Acquire: as in `try_lock`.
-            let claim = |state| Some(state | if state & LOCKED == 0 { LOCKED } else { PARKED });
-            let (Ok(found) | Err(found)) = self.state.fetch_update(Acquire, Relaxed, claim);
+            let claim = |state| state | if state & LOCKED == 0 { LOCKED } else { PARKED };
+            let found = self.state.update(Acquire, claim);
             if found & LOCKED == 0 {
                 return;
             }
-            let starving = was_woken && rt.m().sched.now().since(since) > STARVING_AFTER;
-            rt.park(WaitReason::Mutex, move |_, g| {
-                let place = if was_woken { 0 } else { queue.len() };
-                queue.insert(place, Sleeper { g, starving });
-                true
-            });
+            let place = match was_woken {
+                false => (End::Back, Patience::WillCompete),
+                true if rt.m().sched.now().since(since) <= STARVING_AFTER => {
+                    (End::Front, Patience::WillCompete)
+                }
+                true => (End::Front, Patience::Starving),
+            };
+            Waiters::wait(&mut rt, WaitReason::Mutex, place, queue, |it| &mut **it);
             was_woken = true;
         }
     }
@@ -175,18 +203,18 @@ impl RawMutex {
         if self.state.load(Relaxed) & WAKING != 0 {
             return;
         }
-        let Some(sleeper) = queue.pop_front() else {
+        let Some((g, patience)) = queue.pop() else {
             return;
         };
-        let handed = if sleeper.starving && self.try_lock() {
+        let handed = if patience == Patience::Starving && self.try_lock() {
             HANDED
         } else {
             0
         };
         let emptied = if queue.is_empty() { PARKED } else { 0 };
-        // Relaxed: the queue's lock orders this. Each of these flags is known to need flipping.
-        self.state.fetch_xor(WAKING | handed | emptied, Relaxed);
+        // Relaxed: the queue's lock orders this.
+        (self.state).update(Relaxed, |state| (state | WAKING | handed) & !emptied);
         drop(queue);
-        rt.ready(sleeper.g);
+        rt.ready(g);
     }
 }

@@ -1,279 +1,222 @@
-//! `select!`, with the rules of Go's `selectgo`.
+//! Waiting on several channels at once, with the rules of Go's `selectgo`.
+//!
+//! With every channel locked, it tries the arms in a random order. If none is ready, it joins every
+//! channel's queue and parks. The first partner to come wins it, and it then leaves the other queues.
 
 use std::array;
 use std::ptr::{self, NonNull};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Instant;
 
-use super::chan::{Attempt, Chan, Channel, Closed, Direction};
-use super::waiter::Waiter;
-use crate::sync::random_below;
+use super::chan::{Attempt, Channel, ChannelLock, Direction, Offer};
+use super::clock;
+use super::select_macro::AnyCase;
+use super::waiter::{End, Waiter};
+use crate::sync::{Atomic, LockGuard, Relaxed, random_below};
+use crate::timer::TimerEntry;
 use crate::{InRuntime, M, WaitReason};
-
-/// Waits for the first of several channel operations, and runs its arm.
-///
-/// If several are ready, it picks one at random. With a `default` arm, which comes last, it never
-/// waits. Every channel and every value to send is evaluated first, once. An arm's pattern must
-/// match any result: an `Option<T>` for `recv`, and a `Result<(), Closed<T>>` for `send`.
-///
-/// ```
-/// # unsafe { gmp::Runtime::new().run(|| {
-/// let (jobs, results) = (gmp::Chan::<u32>::new(0), gmp::Chan::new(1));
-/// let what = gmp::select! {
-///     recv(jobs) -> job => format!("received {job:?}"),
-///     send(results, 7) -> sent => format!("sent: {}", sent.is_ok()),
-///     default => "nothing was ready".to_owned(),
-/// };
-/// assert_eq!(what, "sent: true");
-/// # }) }
-/// ```
-#[macro_export]
-macro_rules! select {
-    // Each expansion's `case` is a different variable, by hygiene.
-    (@arms [$($done:tt)*] recv($chan:expr) -> $result:pat => $($rest:tt)*) => {{
-        let chan = &$chan;
-        let mut case = chan.recv_case();
-        $crate::select!(@body [$($done)*] case, $result, $($rest)*)
-    }};
-    (@arms [$($done:tt)*] send($chan:expr, $value:expr) -> $result:pat => $($rest:tt)*) => {{
-        let chan = &$chan;
-        let mut case = chan.send_case($value);
-        $crate::select!(@body [$($done)*] case, $result, $($rest)*)
-    }};
-    (@arms [$($done:tt)*] default => $body:expr $(,)?) => {
-        $crate::select!(@run [$($done)*] false, $body)
-    };
-    (@arms [$($done:tt)*]) => {
-        $crate::select!(@run [$($done)*] true, ::core::unreachable!("select woke with no case"))
-    };
-    (@arms $done:tt $($other:tt)*) => {
-        ::core::compile_error!(
-            "an arm is `recv(ch) -> value => …`, `send(ch, value) -> result => …`, or, last, `default => …`"
-        )
-    };
-    (@body [$($done:tt)*] $case:ident, $result:pat, $body:expr $(, $($rest:tt)*)?) => {
-        $crate::select!(@arms [$($done)* ($case, $result, $body)] $($($rest)*)?)
-    };
-    (@run [$(($case:ident, $result:pat, $body:expr))*] $wait:expr, $otherwise:expr) => {{
-        $crate::selectgo([$(&mut $case as &mut dyn $crate::Case),*], $wait);
-        $(if let ::core::option::Option::Some(result) = $case.result() {
-            let $result = result;
-            $body
-        } else)* {
-            $otherwise
-        }
-    }};
-    ($($arms:tt)*) => {
-        $crate::select!(@arms [] $($arms)*)
-    };
-}
 
 /// Runs one of `cases` and marks it as chosen. Unless `wait` is set, it may run none.
 #[track_caller]
-pub fn selectgo<const N: usize>(cases: [&mut dyn Case; N], wait: bool) {
+pub fn selectgo<const N: usize>(mut cases: [&mut dyn AnyCase; N], wait: bool) {
     let mut rt = InRuntime::enter();
-    let mut cases = cases.map(|case| case.operation(rt.m()));
     if wait {
         rt.assert_can_switch();
     }
     for index in 1..N {
         cases.swap(index, random_below(index + 1));
     }
-    let locks = Locks::new(&cases);
-
-    locks.lock();
-    for case in &mut cases {
-        // SAFETY: we hold every lock, and the slot is that case's own.
-        if let Attempt::Done { wake } = unsafe { case.channel.attempt(case.direction, case.slot) } {
-            // SAFETY: we hold them.
-            unsafe { locks.unlock() };
-            *case.chosen = true;
-            return wake.into_iter().for_each(|partner| rt.ready(partner));
-        }
+    let arms = cases.each_mut().map(|case| case.arm(rt.m()));
+    if let Some(chosen) = run_one(&mut rt, &arms, wait.then_some(WaitReason::Select)) {
+        cases[chosen].choose();
     }
-    if wait {
-        wait_for_one(&mut rt, &mut cases, &locks);
-    }
-    // SAFETY: we hold them.
-    unsafe { locks.unlock() };
 }
 
-/// Joins every case's queue and parks, then leaves the queues of the cases that lost.
-/// The locks are held on entry and on return.
+/// A plain send or receive on a timer's channel. It is a select of one arm, so that only this file
+/// need tell a timer who is waiting.
+#[cold]
+pub(super) fn wait_on_timer<T>(
+    rt: &mut InRuntime,
+    channel: &Channel<T>,
+    direction: Direction,
+    slot: &mut Option<T>,
+) {
+    rt.assert_can_switch();
+    let arms = [Some(Arm::new(channel, direction, slot))];
+    run_one(rt, &arms, Some(direction.wait_reason()));
+}
+
+/// Runs the first arm that is ready, and returns its index. If none is, and there is a reason to
+/// `wait`, it waits for one. An arm that is `None` has been switched off.
+#[inline]
+fn run_one<const N: usize>(
+    rt: &mut InRuntime,
+    arms: &[Option<Arm<'_>>; N],
+    wait: Option<WaitReason>,
+) -> Option<usize> {
+    let locks = Locks::new(arms);
+    let guards = locks.take(rt.m());
+    for (index, arm) in arms.iter().enumerate() {
+        let Some(arm) = arm else { continue };
+        // SAFETY: we hold every lock, and `Arm::new` matched the slot to its channel.
+        let attempt = unsafe { arm.channel.attempt(rt.m(), arm.direction, arm.slot) };
+        if let Attempt::Done { wake } = attempt {
+            drop(guards);
+            wake.into_iter().for_each(|partner| rt.ready(partner));
+            return Some(index);
+        }
+    }
+    Some(wait_for_one(rt, wait?, arms, &locks, guards))
+}
+
+/// Joins every arm's queue and parks, then leaves the queues of the arms that lost.
+///
+/// The goroutine must be one that can switch. A panic here would leave its waiters on the queues.
 fn wait_for_one<const N: usize>(
     rt: &mut InRuntime,
-    cases: &mut [Operation<'_>; N],
+    reason: WaitReason,
+    arms: &[Option<Arm<'_>>; N],
     locks: &Locks<'_, N>,
-) {
-    let taken = AtomicBool::new(false);
-    let waiters: [_; N] = array::from_fn(|index| Waiter::new(rt, cases[index].slot, Some(&taken)));
-    for (case, waiter) in cases.iter().zip(&waiters) {
+    guards: Guards<'_, N>,
+) -> usize {
+    let winner = Atomic::new(NO_WINNER);
+    let waiters: [_; N] = array::from_fn(|index| {
+        let (arm, winner) = (arms[index].as_ref()?, NonNull::from(&winner));
+        let (slot, select) = (arm.slot, Some(Entrant { winner, index }));
+        Some((arm, Waiter::new(rt, Offer { slot, select })))
+    });
+    let mut timers = Vec::new();
+    for (arm, waiter) in waiters.iter().flatten() {
         // SAFETY: we hold the lock, and take the waiter off again below.
-        unsafe { case.channel.enqueue(case.direction, waiter) };
+        unsafe { arm.channel.enqueue(arm.direction, waiter, &mut timers) };
     }
-    rt.park(WaitReason::Select, move |_, _| {
-        // SAFETY: we hold them. We may be woken after the first is released, but then stop at
-        // `lock` below, so this frame lasts until the last is.
-        unsafe { locks.unlock() };
+    rt.park(reason, move |m, _| {
+        // We may be woken once the first lock is free. But we then wait for all of them, below, so
+        // no channel is dropped before it has been unlocked here.
+        drop(guards);
+        clock::start(m, timers);
         true
     });
-    locks.lock();
-    for (case, waiter) in cases.iter_mut().zip(&waiters) {
+    let _guards = locks.take(rt.m());
+    for (arm, waiter) in waiters.iter().flatten() {
         // SAFETY: we hold the lock, and this is the queue that the waiter joined.
-        unsafe { case.channel.dequeue(case.direction, waiter) };
-        *case.chosen = waiter.won.load(Relaxed);
+        unsafe { arm.channel.dequeue(arm.direction, waiter) };
+    }
+    // Relaxed: it was written under one of the locks that we hold.
+    winner.load(Relaxed)
+}
+
+const NO_WINNER: usize = usize::MAX;
+
+/// One arm of a parked select. The arms race to write their index to `winner`.
+#[derive(Clone, Copy)]
+pub(super) struct Entrant {
+    winner: NonNull<Atomic<usize>>,
+    index: usize,
+}
+
+impl Entrant {
+    /// Makes this the chosen arm, unless another is. Only after `true` may the caller wake the G.
+    ///
+    /// # Safety
+    /// The select has not ended.
+    #[inline]
+    pub(super) unsafe fn try_win(self) -> bool {
+        // SAFETY: the caller's promise.
+        let winner = unsafe { self.winner.as_ref() };
+        // Relaxed: this only picks a winner. The channel's lock publishes the rest.
+        (winner.compare_exchange(NO_WINNER, self.index, Relaxed, Relaxed)).is_ok()
     }
 }
 
-/// The cases' channels in order of address, so that two selects cannot deadlock, each only once.
-struct Locks<'a, const N: usize> {
-    channels: [&'a dyn AnyChannel; N],
-    distinct: usize,
-}
+/// The arms' locks in order of address, so that two selects cannot deadlock, and each only once.
+struct Locks<'a, const N: usize>([Option<&'a ChannelLock>; N]);
+
+type Guards<'a, const N: usize> = [Option<LockGuard<'a, ()>>; N];
 
 impl<'a, const N: usize> Locks<'a, N> {
-    fn new(cases: &[Operation<'a>; N]) -> Self {
-        let mut channels = cases.each_ref().map(|case| case.channel);
-        channels.sort_unstable_by_key(|channel| ptr::from_ref(*channel).addr());
-        let mut distinct = 0;
-        for index in 0..N {
-            if index == 0 || !ptr::addr_eq(channels[index], channels[distinct - 1]) {
-                channels[distinct] = channels[index];
-                distinct += 1;
+    #[inline]
+    fn new(arms: &[Option<Arm<'a>>; N]) -> Self {
+        let address = |lock: &Option<&ChannelLock>| lock.map_or(ptr::null(), ptr::from_ref);
+        let mut locks = arms.each_ref().map(|arm| Some(arm.as_ref()?.lock));
+        locks.sort_unstable_by_key(address);
+        for index in 1..N {
+            if address(&locks[index - 1]) == address(&locks[index]) {
+                locks[index - 1] = None;
             }
         }
-        Self { channels, distinct }
+        Self(locks)
     }
 
-    fn lock(&self) {
-        self.channels[..self.distinct]
-            .iter()
-            .for_each(|channel| channel.lock());
+    #[inline]
+    fn take(&self, m: &M) -> Guards<'a, N> {
+        self.0.map(|lock| lock?.take_if_needed(m))
     }
+}
 
-    /// # Safety
-    /// The caller holds the locks.
-    unsafe fn unlock(&self) {
-        for channel in &self.channels[..self.distinct] {
-            // SAFETY: the caller's promise.
-            unsafe { channel.unlock() };
+/// One send or receive, without the type of its value.
+pub struct Arm<'a> {
+    channel: &'a dyn AnyChannel,
+    lock: &'a ChannelLock,
+    direction: Direction,
+    slot: NonNull<()>,
+}
+
+impl<'a> Arm<'a> {
+    #[inline]
+    pub(super) fn new<T>(
+        channel: &'a Channel<T>,
+        direction: Direction,
+        slot: &'a mut Option<T>,
+    ) -> Self {
+        Self {
+            channel,
+            lock: &channel.lock,
+            direction,
+            slot: NonNull::from(slot).cast(),
         }
     }
 }
 
-/// A channel of any type. Each `unsafe` method needs its lock held, and slots of its type.
+/// A channel of any type. Each method needs the channel's lock held, and slots of its type.
 trait AnyChannel {
-    fn lock(&self);
-    unsafe fn unlock(&self);
-    unsafe fn attempt(&self, direction: Direction, slot: NonNull<()>) -> Attempt;
-    unsafe fn enqueue(&self, direction: Direction, waiter: &Waiter);
-    unsafe fn dequeue(&self, direction: Direction, waiter: &Waiter);
+    unsafe fn attempt(&self, m: &M, direction: Direction, slot: NonNull<()>) -> Attempt;
+    /// Also adds to `timers` any entry that must be started for the waiter to be woken.
+    unsafe fn enqueue(&self, to: Direction, waiter: &Waiter<Offer>, timers: &mut Vec<TimerEntry>);
+    unsafe fn dequeue(&self, from: Direction, waiter: &Waiter<Offer>);
 }
 
 impl<T> AnyChannel for Channel<T> {
-    fn lock(&self) {
-        std::mem::forget(self.state.lock());
-    }
-
-    unsafe fn unlock(&self) {
-        // SAFETY: the caller holds the lock.
-        unsafe { self.state.force_unlock() }
-    }
-
-    unsafe fn attempt(&self, direction: Direction, slot: NonNull<()>) -> Attempt {
+    unsafe fn attempt(&self, m: &M, direction: Direction, slot: NonNull<()>) -> Attempt {
         // SAFETY: the caller holds the lock, and the slot is an `Option<T>`.
-        unsafe { (*self.state.as_mut_ptr()).attempt(direction, slot.cast().as_mut()) }
+        let attempt = unsafe { (*self.state.get()).attempt(direction, slot.cast().as_mut()) };
+        if let (Attempt::MustWait, Direction::Receive) = (&attempt, direction)
+            && let Some(clock) = &self.clock
+            && let Some(time) = clock.try_receive(m)
+        {
+            // SAFETY: a channel that has a clock carries `Instant`s.
+            unsafe { slot.cast::<Option<Instant>>().write(Some(time)) };
+            return Attempt::Done { wake: None };
+        }
+        attempt
     }
 
-    unsafe fn enqueue(&self, direction: Direction, waiter: &Waiter) {
+    unsafe fn enqueue(&self, to: Direction, waiter: &Waiter<Offer>, timers: &mut Vec<TimerEntry>) {
         // SAFETY: the caller holds the lock, and keeps the waiter in place.
-        unsafe { (*self.state.as_mut_ptr()).waiters(direction).push(waiter) }
-    }
-
-    unsafe fn dequeue(&self, direction: Direction, waiter: &Waiter) {
-        // SAFETY: the caller holds the lock, and put the waiter on this queue.
-        unsafe { (*self.state.as_mut_ptr()).waiters(direction).remove(waiter) }
-    }
-}
-
-/// One arm of a `select!`, without its type.
-pub struct Operation<'a> {
-    channel: &'a dyn AnyChannel,
-    direction: Direction,
-    slot: NonNull<()>,
-    chosen: &'a mut bool,
-}
-
-/// One arm of a `select!`.
-pub trait Case {
-    /// Checks that the channel belongs to `m`'s runtime, and describes the arm.
-    fn operation(&mut self, m: &M) -> Operation<'_>;
-}
-
-struct Arm<'a, T> {
-    channel: &'a Channel<T>,
-    slot: Option<T>,
-    chosen: bool,
-}
-
-impl<'a, T> Arm<'a, T> {
-    fn new(chan: &'a Chan<T>, slot: Option<T>) -> Self {
-        Self {
-            channel: &chan.0,
-            slot,
-            chosen: false,
+        unsafe { (*self.state.get()).waiters(to).push(End::Back, waiter) };
+        if let (Some(clock), Direction::Receive) = (&self.clock, to) {
+            timers.extend(clock.awaited());
         }
     }
 
-    fn operation(&mut self, m: &M, direction: Direction) -> Operation<'_> {
-        self.channel.home.check(m);
-        Operation {
-            channel: self.channel,
-            direction,
-            slot: NonNull::from(&mut self.slot).cast(),
-            chosen: &mut self.chosen,
+    unsafe fn dequeue(&self, from: Direction, waiter: &Waiter<Offer>) {
+        // SAFETY: the caller holds the lock.
+        let state = unsafe { &mut *self.state.get() };
+        // SAFETY: the caller put the waiter on this queue.
+        unsafe { state.waiters(from).remove(waiter) };
+        if let Some(clock) = &self.clock
+            && state.receivers.is_empty()
+        {
+            clock.not_awaited();
         }
-    }
-}
-
-/// A `recv` arm.
-pub struct RecvCase<'a, T>(Arm<'a, T>);
-
-/// A `send` arm.
-pub struct SendCase<'a, T>(Arm<'a, T>);
-
-impl<T> Case for RecvCase<'_, T> {
-    fn operation(&mut self, m: &M) -> Operation<'_> {
-        self.0.operation(m, Direction::Receive)
-    }
-}
-
-impl<T> Case for SendCase<'_, T> {
-    fn operation(&mut self, m: &M) -> Operation<'_> {
-        self.0.operation(m, Direction::Send)
-    }
-}
-
-impl<T> RecvCase<'_, T> {
-    /// What was received, if this arm was chosen.
-    pub fn result(self) -> Option<Option<T>> {
-        self.0.chosen.then_some(self.0.slot)
-    }
-}
-
-impl<T> SendCase<'_, T> {
-    /// How the send went, if this arm was chosen.
-    pub fn result(self) -> Option<Result<(), Closed<T>>> {
-        self.0.chosen.then(|| Closed::unless_sent(self.0.slot))
-    }
-}
-
-#[doc(hidden)]
-impl<T> Chan<T> {
-    pub fn recv_case(&self) -> RecvCase<'_, T> {
-        RecvCase(Arm::new(self, None))
-    }
-
-    pub fn send_case(&self, value: T) -> SendCase<'_, T> {
-        SendCase(Arm::new(self, Some(value)))
     }
 }

@@ -1,12 +1,11 @@
 //! Sleeping, and timers that send on a channel.
 
-use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use super::chan::{Attempt, Chan, Channel, Direction};
-use crate::sync::SpinLock;
-use crate::timer::{Action, Alarm, Setting};
-use crate::{InRuntime, M, Nanos, WaitReason};
+use super::chan::Chan;
+use super::clock::Clock;
+use crate::timer::Action;
+use crate::{InRuntime, WaitReason};
 
 /// Parks the calling goroutine for at least `time`. Its thread runs others meanwhile.
 ///
@@ -32,7 +31,9 @@ pub fn sleep(time: Duration) {
     });
 }
 
-/// A channel that receives the time once `delay` has passed. Dropping it stops the timer.
+/// A channel that receives the time once `delay` has passed.
+///
+/// Like a [`Timer`] or a [`Ticker`], it costs nothing while no goroutine waits on it.
 ///
 /// ```
 /// # use std::time::Duration;
@@ -47,7 +48,7 @@ pub fn sleep(time: Duration) {
 /// ```
 #[track_caller]
 pub fn after(delay: Duration) -> Chan<Instant> {
-    Timer::new(delay).chan
+    Timer::new(delay).0
 }
 
 /// A timer that sends the time once, and that can be stopped or set again.
@@ -61,10 +62,7 @@ pub fn after(delay: Duration) -> Chan<Instant> {
 /// assert!(!timer.stop());
 /// # }) }
 /// ```
-pub struct Timer {
-    chan: Chan<Instant>,
-    clock: Arc<Clock>,
-}
+pub struct Timer(Chan<Instant>);
 
 impl Timer {
     /// A timer that fires after `delay`.
@@ -73,9 +71,9 @@ impl Timer {
         Self::start(delay, None)
     }
 
-    /// The channel that it sends on.
+    /// The channel on which it sends the time at which it was due.
     pub fn chan(&self) -> &Chan<Instant> {
-        &self.chan
+        &self.0
     }
 
     /// Stops it, and says whether it had a time still to deliver. None arrives afterwards.
@@ -92,34 +90,17 @@ impl Timer {
 
     #[track_caller]
     fn start(delay: Duration, period: Option<Duration>) -> Self {
-        let chan = Chan::new(1);
-        let clock = Arc::new(Clock {
-            channel: Arc::downgrade(&chan.0),
-            plan: SpinLock::default(),
-        });
-        let timer = Self { chan, clock };
+        let timer = Self(Clock::new_channel());
         timer.set(Some(delay), period);
         timer
     }
 
     #[track_caller]
     fn set(&self, delay: Option<Duration>, period: Option<Duration>) -> bool {
-        let rt = self.chan.0.home.enter();
-        let due = delay.map(|delay| rt.m().sched.now() + delay);
-        let mut plan = self.clock.plan.lock();
-        let unreceived = self.chan.0.state.lock().buffer.pop_front();
-        let was_pending = plan.due.is_some() || unreceived.is_some();
-        let setting = Setting(plan.setting.0 + 1);
-        *plan = Plan {
-            setting,
-            due,
-            period,
-        };
-        drop(plan);
-        if let Some(due) = due {
-            (rt.m()).start_timer(due, Action::Ring(self.clock.clone(), setting));
-        }
-        was_pending
+        let channel = &self.0.0;
+        let rt = channel.home.enter();
+        let clock = channel.clock.as_ref().expect("`start` gave it one");
+        clock.set(rt.m(), delay, period)
     }
 }
 
@@ -143,9 +124,9 @@ impl Ticker {
         Self(Timer::start(period, Some(positive(period))))
     }
 
-    /// The channel that it sends on.
+    /// The channel on which it sends the time at which each tick was due.
     pub fn chan(&self) -> &Chan<Instant> {
-        &self.0.chan
+        self.0.chan()
     }
 
     /// Stops it. No tick arrives afterwards.
@@ -168,49 +149,4 @@ impl Ticker {
 fn positive(period: Duration) -> Duration {
     assert!(!period.is_zero(), "a Ticker's period must not be zero");
     period
-}
-
-/// The half of a timer that its heap entry holds.
-struct Clock {
-    /// Weak, so that a timer which nobody can hear counts as stopped.
-    channel: Weak<Channel<Instant>>,
-    /// Held while sending, so that `stop` comes wholly before a firing or wholly after it.
-    plan: SpinLock<Plan>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Plan {
-    setting: Setting,
-    due: Option<Nanos>,
-    period: Option<Duration>,
-}
-
-impl Alarm for Clock {
-    fn is_set(&self, setting: Setting) -> bool {
-        self.channel.strong_count() > 0 && self.plan.lock().setting == setting
-    }
-
-    fn ring(self: Arc<Self>, m: &M, setting: Setting) {
-        let mut plan = self.plan.lock();
-        let Some(channel) = self.channel.upgrade().filter(|_| plan.setting == setting) else {
-            return;
-        };
-        let sent = (channel.state.lock()).attempt(Direction::Send, &mut Some(Instant::now()));
-        let again = plan.due.zip(plan.period);
-        let next = again.map(|(due, period)| next_tick(due, period, m.sched.now()));
-        plan.due = next;
-        drop(plan);
-        if let Attempt::Done { wake: Some(g) } = sent {
-            m.ready(g);
-        }
-        if let Some(next) = next {
-            m.start_timer(next, Action::Ring(self, setting));
-        }
-    }
-}
-
-/// The first tick after `now`. Ticks keep to the original beat, however late this one is.
-fn next_tick(due: Nanos, period: Duration, now: Nanos) -> Nanos {
-    let into_beat = now.since(due).as_nanos() % period.as_nanos();
-    now + (period - Duration::from_nanos_u128(into_beat))
 }

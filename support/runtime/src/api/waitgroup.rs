@@ -1,22 +1,20 @@
 //! Go's `sync.WaitGroup`.
 
-use std::mem;
 use std::sync::Arc;
-use std::sync::atomic::AtomicIsize;
 
+use super::goroutine::go;
 use super::home::Home;
-use crate::sync::{AcqRel, Acquire, SpinLock};
-use crate::{G, WaitReason};
+use super::waiter::{End, Waiters};
+use crate::WaitReason;
+use crate::sync::{AcqRel, Acquire, Atomic, Lock};
 
 /// A count of unfinished work, which goroutines can wait to reach zero. Clones share the count.
 ///
 /// ```
 /// # unsafe { gmp::Runtime::new().run(|| {
 /// let workers = gmp::WaitGroup::new();
-/// for _ in 0..3 {
-///     workers.add(1);
-///     let workers = workers.clone();
-///     gmp::go(move || workers.done());
+/// for number in 0..3 {
+///     workers.go(move || println!("worker {number}"));
 /// }
 /// workers.wait();
 /// # }) }
@@ -26,8 +24,8 @@ pub struct WaitGroup(Arc<Group>);
 
 struct Group {
     home: Home,
-    count: AtomicIsize,
-    waiters: SpinLock<Vec<&'static G>>,
+    count: Atomic<usize>,
+    waiters: Lock<Waiters>,
 }
 
 impl WaitGroup {
@@ -35,9 +33,24 @@ impl WaitGroup {
     pub fn new() -> Self {
         Self(Arc::new(Group {
             home: Home::new(),
-            count: AtomicIsize::new(0),
-            waiters: SpinLock::default(),
+            count: Atomic::zero(),
+            waiters: Lock::new(Waiters::new()),
         }))
+    }
+
+    /// Starts a goroutine that runs `work`, and counts it until `work` returns.
+    ///
+    /// If `work` panics, it stays counted, as in Go. So no `wait` returns and lets the program end
+    /// as if all were well.
+    #[inline]
+    #[track_caller]
+    pub fn go(&self, work: impl FnOnce() + Send + 'static) {
+        self.add(1);
+        let group = self.clone();
+        go(move || {
+            work();
+            group.done();
+        });
     }
 
     /// Adds `amount` to the count. Do so before starting the work, not inside it. To use a
@@ -62,13 +75,11 @@ impl WaitGroup {
     #[track_caller]
     pub fn wait(&self) {
         let mut rt = self.0.home.enter();
-        let mut waiters = self.0.waiters.lock();
+        let waiters = self.0.waiters.lock();
         // Acquire pairs with `change`: we see all that the workers did.
         if self.0.count.load(Acquire) != 0 {
-            rt.park(WaitReason::WaitGroup, move |_, g| {
-                waiters.push(g);
-                true
-            });
+            let (reason, place) = (WaitReason::WaitGroup, (End::Back, ()));
+            Waiters::wait(&mut rt, reason, place, waiters, |it| &mut **it);
         }
     }
 
@@ -77,7 +88,8 @@ impl WaitGroup {
     fn change(&self, amount: isize) {
         self.0.home.check_thread();
         // AcqRel: each worker passes its writes on to the last, which wakes the waiters.
-        let count = self.0.count.fetch_add(amount, AcqRel).wrapping_add(amount);
+        let before = self.0.count.fetch_add(amount.cast_unsigned(), AcqRel);
+        let count = before.cast_signed().wrapping_add(amount);
         assert!(count >= 0, "negative WaitGroup counter");
         if count == 0 {
             self.wake_all();
@@ -93,9 +105,9 @@ impl WaitGroup {
         if self.0.count.load(Acquire) != 0 {
             return;
         }
-        let woken = mem::take(&mut *waiters);
+        let woken = waiters.take();
         drop(waiters);
-        woken.into_iter().for_each(|g| rt.ready(g));
+        woken.wake_all(&rt);
     }
 }
 

@@ -151,6 +151,10 @@ pub enum WaitReason {
     WaitGroup,
     /// A mutex.
     Mutex,
+    /// A turn to read what an `RwLock` protects.
+    ReadLock,
+    /// The last reader to leave an `RwLock`.
+    WriteLock,
     /// A timer.
     Sleep,
     /// A socket.
@@ -167,6 +171,8 @@ impl fmt::Display for WaitReason {
             Self::Select => "select",
             Self::WaitGroup => "sync.WaitGroup.Wait",
             Self::Mutex => "sync.Mutex.Lock",
+            Self::ReadLock => "sync.RWMutex.RLock",
+            Self::WriteLock => "sync.RWMutex.Lock",
             Self::Sleep => "sleep",
             Self::Io => "IO wait",
         })

@@ -10,7 +10,7 @@ use crate::{G, M, Nanos, P};
 
 /// One P's timers. Any M that holds a P may run them.
 pub struct Timers {
-    /// The timers.
+    /// The entries, and the lock that an M takes to push or pop one.
     pub heap: Lock<TimerHeap>,
     /// When the earliest is due, or [`Nanos::NEVER`]. Written under the lock, read without it.
     pub earliest: Atomic<Nanos>,
@@ -50,14 +50,15 @@ pub enum Action {
     Ring(Arc<dyn Alarm>, Setting),
 }
 
-/// Tells one setting of an alarm from the next. Stopping an alarm only moves its number on, and
-/// leaves the entry in the heap, because that may belong to another P.
+/// Numbers the times that an alarm has been set. Stopping an alarm only raises its number, so that
+/// the old entry does nothing. That entry stays in its heap, which may belong to another P.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Setting(pub u64);
 
 /// A channel timer, a context's deadline, or a socket's.
 pub trait Alarm: Send + Sync {
-    /// Whether anyone still wants `setting` to ring.
+    /// Whether anyone still wants `setting` to ring. Once it is `false`, it stays so. It is called
+    /// with a heap locked.
     fn is_set(&self, setting: Setting) -> bool;
 
     /// Rings, if `setting` is still the current one. It runs on g0, and may start a timer.

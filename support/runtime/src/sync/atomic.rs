@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::marker::PhantomData;
 use std::ptr;
 
-use super::{Ordering, observe, raw};
+use super::{Ordering, Relaxed, const_unless_loom, observe, raw};
 
 /// A value that fits in one machine word.
 pub trait Word: Copy + Debug {
@@ -92,6 +92,16 @@ impl<T: Word> Atomic<T> {
 }
 
 impl Atomic<usize> {
+    const_unless_loom! {
+        /// As `new(0)`, for a `const fn`.
+        pub(crate) fn zero() -> Self {
+            Self {
+                word: raw::AtomicUsize::new(0),
+                holds: PhantomData,
+            }
+        }
+    }
+
     /// Adds `amount` and returns the value from before.
     #[inline]
     #[track_caller]
@@ -107,6 +117,25 @@ impl Atomic<usize> {
     pub fn fetch_sub(&self, amount: usize, order: Ordering) -> usize {
         let old = self.word.fetch_sub(amount, order);
         observe(|| format!("fetch_sub({amount}, {order:?}) finds {old}"));
+        old
+    }
+
+    /// Sets `bits` and returns the value from before.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn fetch_or(&self, bits: usize, order: Ordering) -> usize {
+        let old = self.word.fetch_or(bits, order);
+        observe(|| format!("fetch_or({bits:#b}, {order:?}) finds {old:#b}"));
+        old
+    }
+
+    /// Replaces the value with what `change` makes of it, in one indivisible step, and returns the
+    /// value from before. `change` runs again if another thread gets in first.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn update(&self, order: Ordering, change: impl Fn(usize) -> usize) -> usize {
+        let (Ok(old) | Err(old)) = (self.word).fetch_update(order, Relaxed, |it| Some(change(it)));
+        observe(|| format!("update({order:?}) turns {old:#b} into {:#b}", change(old)));
         old
     }
 }
@@ -155,7 +184,12 @@ macro_rules! enum_is_a_word {
             #[inline]
             unsafe fn from_word(word: usize) -> Self {
                 // SAFETY: the caller promises that the word is one of this type's values.
-                unsafe { std::mem::transmute::<u8, Self>(word as u8) }
+                unsafe {
+                    let value = std::mem::transmute::<u8, Self>(word as u8);
+                    // Lets the compiler compare the word in place, with no masking.
+                    std::hint::assert_unchecked(value as usize == word);
+                    value
+                }
             }
         }
     )*};

@@ -17,7 +17,7 @@ pub use note::Note;
 pub use std::sync::atomic::Ordering::{self, AcqRel, Acquire, Relaxed, Release, SeqCst};
 
 /// A lock for a few instructions' work. Unlocking is a plain store, which makes it half the price
-/// of a lock that can put waiters to sleep.
+/// of a lock that can put waiters to sleep. Loom does not see it: code that is modelled uses [`Lock`].
 pub(crate) type SpinLock<T> = spin::mutex::SpinMutex<T, StandBack>;
 
 /// How a thread waits for a lock that it found taken: it keeps away for a few microseconds.
@@ -39,11 +39,23 @@ impl spin::RelaxStrategy for StandBack {
     }
 }
 
+/// Makes a function `const`, except under loom, whose atomics and locks are made at run time.
+macro_rules! const_unless_loom {
+    ($(#[$attribute:meta])* $visibility:vis fn $($rest:tt)*) => {
+        #[cfg(not(loom))]
+        $(#[$attribute])* $visibility const fn $($rest)*
+        #[cfg(loom)]
+        $(#[$attribute])* $visibility fn $($rest)*
+    };
+}
+pub(crate) use const_unless_loom;
+
 #[cfg(not(loom))]
 mod backend {
     use std::time::Duration;
 
     pub use std::cell::Cell;
+    pub(crate) use std::cell::UnsafeCell;
     pub use std::hint::spin_loop;
     pub(super) use std::sync::{Condvar, Mutex as SleepingLock, atomic as raw};
 
@@ -53,7 +65,7 @@ mod backend {
     pub(crate) const G_CHUNK: usize = 64;
     pub(crate) const P_LIMIT: usize = 1024;
 
-    /// The scheduler's own lock. Never hold it while sleeping or switching.
+    /// The runtime's own lock. Never hold it while sleeping or switching.
     pub type Lock<T> = super::SpinLock<T>;
     /// Holds a [`Lock`] until it is dropped.
     pub type LockGuard<'a, T> = spin::mutex::SpinMutexGuard<'a, T, super::StandBack>;
@@ -107,6 +119,20 @@ mod backend {
     pub const RING_SIZE: u32 = 4;
     pub(crate) const G_CHUNK: usize = 1;
     pub(crate) const P_LIMIT: usize = 4;
+
+    pub(crate) struct UnsafeCell<T>(loom::cell::UnsafeCell<T>);
+
+    impl<T> UnsafeCell<T> {
+        pub(crate) fn new(value: T) -> Self {
+            Self(loom::cell::UnsafeCell::new(value))
+        }
+
+        /// Loom counts each call as a write.
+        #[track_caller]
+        pub(crate) fn get(&self) -> *mut T {
+            self.0.with_mut(|value| value)
+        }
+    }
 
     pub struct Lock<T>(SleepingLock<T>);
 

@@ -31,8 +31,8 @@
 /**
  * @typedef {"Global" | "Resumed" | "Runnext" | "Ring" | "Fairness" | "Stolen" | "Tied"
  *   | "Netpoll"} Source
- * @typedef {"Parked" | "ChanReceive" | "ChanSend" | "Select" | "WaitGroup" | "Mutex" | "Sleep"
- *   | "Io"} WaitReason
+ * @typedef {"Parked" | "ChanReceive" | "ChanSend" | "Select" | "WaitGroup" | "Mutex"
+ *   | "ReadLock" | "WriteLock" | "Sleep" | "Io"} WaitReason
  */
 
 /**

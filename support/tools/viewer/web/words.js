@@ -8,6 +8,8 @@ const WAITS = {
   Select: "in a select",
   WaitGroup: "for a wait group",
   Mutex: "for a mutex",
+  ReadLock: "to lock for reading",
+  WriteLock: "to lock for writing",
   Sleep: "for a timer",
   Io: "for a socket",
 };

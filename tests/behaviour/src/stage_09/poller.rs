@@ -8,7 +8,7 @@ use std::thread;
 use harness::{run, runtime, suspect, wait_until};
 use support::sync::Relaxed;
 use support::trace::{Event, Record};
-use support::{Chan, Steps, Trace, after, go, gosched, sleep, stats, syscall};
+use support::{Chan, Context, Steps, Trace, go, gosched, sleep, stats, syscall};
 
 use super::{HOUR, MOMENT, connect, listen, read_byte, sched, send_byte, start, until_parked};
 
@@ -39,7 +39,7 @@ fn last_event(
 pub fn an_earlier_timer_interrupts_the_poller(steps: &'static Steps) {
     suspect("the M in the poller sleeps on towards a later timer");
     run(steps, 2, || {
-        let _late = after(HOUR);
+        let _late = Context::background().with_timeout(HOUR);
         let netpoll = &sched().netpoll;
         wait_until("the other P's M is in the poller", || {
             netpoll.blocked_until.load(Relaxed).is_some()
@@ -52,9 +52,10 @@ pub fn an_earlier_timer_interrupts_the_poller(steps: &'static Steps) {
 pub fn an_idle_p_runs_a_busy_ps_timer(steps: &'static Steps) {
     suspect("an M that has nothing to steal does not run other Ps' timers");
     let hog = || {
-        let tick = after(MOMENT);
+        // Unlike a channel's timer, a deadline goes in this P's heap at once.
+        let deadline = Context::background().with_timeout(MOMENT);
         go(move || {
-            tick.recv();
+            deadline.done().wait();
             barrier(2);
         });
         barrier(2);

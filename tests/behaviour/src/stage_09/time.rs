@@ -4,7 +4,9 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use harness::run;
-use support::{Chan, Context, Nanos, Steps, Ticker, Timer, after, gosched, select, sleep, stats};
+use support::{
+    Chan, Context, Nanos, Steps, Ticker, Timer, after, go, gosched, select, sleep, stats,
+};
 
 use super::{HOUR, MOMENT, connect, listen, read_byte, sched, send_byte, start};
 
@@ -91,15 +93,17 @@ pub fn stopped_timers_do_not_pile_up(steps: &'static Steps) {
     run(steps, 1, || {
         let (client, server) = connect(&listen());
         server.set_read_timeout(Some(HOUR)).unwrap();
-        let (timer, root) = (Timer::new(HOUR), Context::background());
+        let root = Context::background();
         for _ in 0..300 {
-            timer.reset(HOUR);
-            drop(after(HOUR));
+            let answer = Chan::<()>::new(0);
+            let sender = answer.clone();
+            go(move || sender.close());
+            select! { recv(answer) -> _ => {}, recv(after(HOUR)) -> _ => {} }
             root.with_timeout(HOUR).cancel();
             send_byte(&client, 1);
             read_byte(&server).unwrap();
         }
         let kept = sched().p(0).timers.heap.lock().entries.len();
-        assert!(kept < 150, "one timer is live, but the heap holds {kept}");
+        assert!(kept < 150, "no timer is live, but the heap holds {kept}");
     });
 }
