@@ -8,7 +8,6 @@ use std::time::Duration;
 use support::sync::Relaxed;
 use support::{Config, Injection, M, Mode, Nanos, P, Sched, Tenure};
 
-use crate::freeze::restrain;
 use crate::runq::runqempty;
 use crate::tenure::{Taking, take_p};
 
@@ -87,6 +86,8 @@ pub fn may_force(config: &Config) -> bool {
 pub struct Seen {
     slice: Sighting,
     syscall: Sighting,
+    /// The CPU clock of the thread that holds it.
+    cpu_time: Sighting,
 }
 
 /// What came of one pass over the Ps.
@@ -94,8 +95,10 @@ pub struct Seen {
 pub struct Pass {
     /// It took some P from its M.
     pub retook: bool,
-    /// It took one from a thread that was blocked, so there may be more.
+    /// It took one from a thread that was blocked in `syscall`, so there may be more.
     pub found_a_blocked_thread: bool,
+    /// It took one from a thread that was blocked in its own code, perhaps on a frozen one's lock.
+    pub found_an_unwrapped_block: bool,
     /// Some P is between Ms, or its M has overstayed inside the runtime.
     pub stuck: bool,
     /// The latest time for the next pass.
@@ -107,6 +110,7 @@ pub fn retake(sched: &Sched, seen: &mut Vec<Seen>, now: Nanos) -> Pass {
     let mut pass = Pass {
         retook: false,
         found_a_blocked_thread: false,
+        found_an_unwrapped_block: false,
         stuck: false,
         look_again: Nanos::NEVER,
     };
@@ -131,51 +135,43 @@ impl Pass {
         let slice_age = seen.slice.age(p.schedtick.load(Relaxed), now);
         let call_age = seen.syscall.age(p.syscalltick.load(Relaxed), now);
         let mode = m.mode.load(Relaxed);
-        let may_force = may_force(config);
-        let blocked = match mode {
-            Mode::Syscall => syscall_is_too_slow(p, call_age),
-            // It blocked without telling us, say on a `std::sync::Mutex`.
-            Mode::User => may_force && slice_age.is_some() && m.thread.is_blocked(),
-            Mode::Runtime => false,
-        };
+        let in_slow_call = mode == Mode::Syscall && syscall_is_too_slow(p, call_age);
+        let is_suspect = mode == Mode::User && slice_age.is_some();
+        let cpu_time = is_suspect.then(|| m.thread.cpu_time()).flatten();
+        let not_run_for = cpu_time.and_then(|time| seen.cpu_time.age(time.0 as u32, now));
         let verdict = match judge_slice(m, slice_age) {
-            _ if blocked => Verdict::Retake,
-            Verdict::Retake if mode == Mode::User && !may_force => {
-                // Asking is all that we may do, and the M may be on another goroutine by now.
-                (m.steps.preemptone)(m);
-                Verdict::Leave
-            }
-            Verdict::Retake if mode == Mode::User => second_thoughts(p, m),
+            _ if in_slow_call => Verdict::Retake,
+            Verdict::Retake if mode == Mode::User => judge_own_code(p, m, slice_age),
             verdict => verdict,
         };
         match verdict {
             Verdict::Leave if config.preempt => self.look_by(now + until_next_look(p, slice_age)),
             Verdict::Leave => {}
             Verdict::Preempt => (m.steps.preemptone)(m),
-            // Trying anyway could catch it just after it left, with none of the thoughts above.
+            // If it left the runtime just now, `take_p` would succeed without `judge_own_code`.
             Verdict::Retake if mode == Mode::Runtime => self.stuck = true,
-            Verdict::Retake => self.take(p, m, seen, blocked),
+            Verdict::Retake => {
+                if self.take(p, m, seen) {
+                    self.found_a_blocked_thread |= in_slow_call;
+                    self.found_an_unwrapped_block |= not_run_for >= Some(config.time_slice / 2);
+                }
+            }
         }
         if verdict != Verdict::Leave {
             self.look_by(now + FOLLOW_UP);
         }
     }
 
-    fn take(&mut self, p: &'static P, m: &M, seen: &mut Seen, blocked: bool) {
-        match take_p(m, p) {
-            Taking::Taken => {
-                *seen = Seen::default();
-                self.retook = true;
-                self.found_a_blocked_thread |= blocked;
-                // Once another hog has the P, we may not get a core for a while. So act first.
-                if !blocked && m.syscall_site.load(Relaxed).is_none() && p.sched.runq_len() > 0 {
-                    restrain(m);
-                }
-                (m.steps.handoffp)(p);
-            }
-            Taking::InRuntime => self.stuck = true,
-            Taking::Missed => {}
+    /// Takes `p` from `m` and hands it off, if it can. Returns whether it did.
+    fn take(&mut self, p: &'static P, m: &M, seen: &mut Seen) -> bool {
+        let taking = take_p(m, p);
+        self.stuck |= taking == Taking::InRuntime;
+        if taking == Taking::Taken {
+            *seen = Seen::default();
+            self.retook = true;
+            (m.steps.handoffp)(p);
         }
+        taking == Taking::Taken
     }
 
     fn look_by(&mut self, time: Nanos) {
@@ -183,21 +179,35 @@ impl Pass {
     }
 }
 
-/// Taking a P from a goroutine that computes costs a thread, so this looks for a way round it.
-fn second_thoughts(p: &P, m: &M) -> Verdict {
-    let sched = p.sched;
+/// What to do about a goroutine that has ignored the request to give way, whether it is computing
+/// or blocked. Taking its P costs a thread, so that comes last.
+fn judge_own_code(p: &P, m: &M, slice_age: Option<Duration>) -> Verdict {
     let injectable = |g: &support::G| g.injection.load(Relaxed) != Injection::Off;
+    let nobody_is_waiting = runqempty(p) && p.sched.npidle() > 0;
     if m.curg.load(Relaxed).is_some_and(injectable) {
-        return Verdict::Preempt;
+        Verdict::Preempt
+    } else if !may_force(&p.sched.config) {
+        // Ask again, since the M may be on another goroutine by now, but expect no quick answer.
+        (m.steps.preemptone)(m);
+        Verdict::Leave
+    } else if nobody_is_waiting || should_save_a_thread(p.sched, slice_age) {
+        Verdict::Leave
+    } else {
+        Verdict::Retake
     }
-    let nobody_is_waiting = runqempty(p) && sched.npidle() > 0;
-    // Thousands of long computations had better take turns badly than reach the thread limit.
-    let threads_are_short =
-        2 * sched.mcount() > sched.config.max_threads && sched.lock().idle_ms.is_empty();
-    match nobody_is_waiting || threads_are_short {
-        true => Verdict::Leave,
-        false => Verdict::Retake,
-    }
+}
+
+/// Near the thread limit, a goroutine gets a whole second to finish before it costs a thread. So
+/// thousands of long computations run one after another, and the program does not fail.
+///
+/// If a few have outlasted even that, they may be waiting for goroutines that have not started. To
+/// go on saving threads would then be a silent hang, where reaching the limit is a clear error.
+fn should_save_a_thread(sched: &Sched, slice_age: Option<Duration>) -> bool {
+    const LONG_SLICE: Duration = Duration::from_secs(1);
+    const A_FEW: usize = 3;
+    let nearly_all = sched.config.max_threads / 4 * 3;
+    let in_use = sched.lock().strays.len() + sched.gomaxprocs();
+    (nearly_all..nearly_all + A_FEW).contains(&in_use) && slice_age < Some(LONG_SLICE)
 }
 
 /// The end of the slice, or sooner: a new slice is timed only from when we first see it.

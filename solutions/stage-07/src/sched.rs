@@ -8,14 +8,14 @@ use support::trace::Event;
 use support::{InRuntime, M, Next, Steps, Task};
 
 use crate::context::{ensure_stack, switch};
-use crate::freeze::freeze;
+use crate::freeze::freeze_and_thaw_in_turn;
 use crate::inject::{inject_or_disarm, wants_injection};
 use crate::lazy::{entersyscall, exitsyscall};
 use crate::preempt::{renew_slice, request};
 use crate::previous;
 use crate::status::casgstatus;
 use crate::sysmon::sysmon;
-use crate::tenure::{Slice, regain};
+use crate::tenure::{Slice, accept_loss, regain};
 use crate::tied::{startlockedm, switch_out_tied};
 
 /// This stage's steps.
@@ -75,7 +75,12 @@ fn schedule(m: &M) {
 
 /// A goroutine has entered the runtime and found that its tenure is not `Held`.
 fn on_runtime_entry(rt: &mut InRuntime) {
-    if regain(rt.m()) == Slice::Ended {
+    if accept_loss(rt.m()) {
+        // It may change threads here. So it comes back as from a system call, and holds no thread
+        // while it waits for a P.
+        casgstatus(rt.g(), Running, support::GStatus::Syscall);
+        crate::syscalls::exitsyscall(rt);
+    } else if regain(rt.m()) == Slice::Ended {
         (rt.m().steps.gosched)(rt);
     }
 }
@@ -91,6 +96,6 @@ fn preemptone(m: &M) {
 fn sigurg(m: &M, context: &mut libc::ucontext_t) {
     match m.curg.load(Relaxed) {
         Some(g) if wants_injection(m) => inject_or_disarm(g, context),
-        _ => freeze(m),
+        _ => freeze_and_thaw_in_turn(m),
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use support::sync::Relaxed;
 use support::{M, Nanos, Sched};
 
-use crate::freeze::mind_strays;
+use crate::freeze::{FIRST_WAIT, STRAY_GRACE, check_strays};
 use crate::retake::{FOLLOW_UP, Seen, retake};
 
 /// The sleep between passes while there is something to do.
@@ -71,46 +71,43 @@ pub fn sysmon(m: &M) {
     let mut seen: Vec<Seen> = Vec::new();
     // When next to look at the strays: never, while none is known.
     let mut strays_due = Nanos::NEVER;
+    let mut no_beat_until = Nanos(0);
     while !sched.is_exiting() {
         let now = sched.now();
         let duties_due = (m.steps.sysmon_duties)(m, now);
         let pass = retake(sched, &mut seen, now);
         // A retake may have made a stray, and so may one of the duties.
         if pass.retook || (strays_due == Nanos::NEVER && !sched.lock().strays.is_empty()) {
-            // Not at once: the goroutines that the stray was holding up should run before it does.
-            strays_due = strays_due.min(now + FOLLOW_UP);
+            strays_due = strays_due.min(now + STRAY_GRACE + FOLLOW_UP);
         }
-        // A stuck runtime may need a lock that a frozen thread holds. With no heartbeat, that thaws.
-        if !pass.stuck {
-            sched.heartbeat.fetch_add(1, Relaxed);
-            if now >= strays_due {
-                strays_due = mind_strays(sched, now);
-            }
+        if now >= strays_due {
+            strays_due = check_strays(sched, now);
+        }
+        // A thread that is stuck or blocked may need a lock that a frozen one holds. Without the
+        // heartbeat, that one thaws.
+        if pass.found_an_unwrapped_block {
+            no_beat_until = now + 2 * FIRST_WAIT;
+        }
+        if !pass.stuck && now >= no_beat_until {
+            beat(sched);
         }
         let sleep = backoff.after_pass(pass.found_a_blocked_thread);
-        if sched.npidle() == sched.gomaxprocs() && may_hibernate(sched) {
-            hibernate(sched, duties_due);
+        let hibernates = sched.npidle() == sched.gomaxprocs() && may_hibernate(sched);
+        let due = duties_due.min(sched.release_unused_stacks(now));
+        if hibernates {
+            sched.sysmon_note.wait_at_most(due.since(now));
             seen.clear();
             backoff = Backoff::START;
         } else {
-            let due = pass.look_again.min(strays_due).min(duties_due);
+            let due = due.min(pass.look_again).min(strays_due);
             let sleep = sleep.min(due.since(now)).max(SHORTEST_SLEEP);
             sched.sysmon_note.wait_at_most(sleep);
         }
     }
 }
 
-/// Sleeps until a P is busy again, or until `due`.
-fn hibernate(sched: &Sched, due: Nanos) {
-    /// After this long with nothing to do, memory from the last burst of goroutines is given back.
-    const TIDY_AFTER: Duration = Duration::from_secs(1);
-    let tidy_at = sched.now() + TIDY_AFTER;
-    for until in [due.min(tidy_at), due] {
-        if (sched.sysmon_note.wait_at_most(until.since(sched.now()))).is_some() {
-            return;
-        }
-        if sched.now() >= tidy_at {
-            sched.release_free_stacks();
-        }
-    }
+/// Says that all is well, so that no frozen thread need thaw.
+fn beat(sched: &Sched) {
+    sched.heartbeat.fetch_add(1, Relaxed);
+    sched.next_thaw.store(Nanos(0), Relaxed);
 }

@@ -1,8 +1,8 @@
 //! Stopping a thread that computes without a P, so that GOMAXPROCS holds.
 //!
-//! SIGURG's handler puts the thread to sleep wherever it is. It may be holding a lock that the
-//! runtime itself needs, such as malloc's. Nobody can tell, so the handler watches sysmon's
-//! heartbeat, and lets the thread go on if that stops.
+//! SIGURG's handler puts the thread to sleep wherever it is. It may be holding a lock that others
+//! need, such as malloc's. Nobody can tell, so the handler watches sysmon's heartbeat. While that
+//! stands still, the frozen threads take turns to run for a moment.
 
 use std::time::Duration;
 
@@ -31,9 +31,51 @@ pub fn freeze(m: &M) {
     // END EXERCISE
 }
 
-/// On sysmon: calls [`restrain`] for each stray. One that is blocked costs no CPU, and is left
-/// alone. Returns when to look again.
-pub fn mind_strays(sched: &Sched, now: Nanos) -> Nanos {
+/// All that SIGURG's handler does for a stray: it calls [`freeze`], and thaws only in its turn.
+///
+/// The heartbeat also stops when sysmon is merely waiting for a core. If every frozen thread thawed
+/// then, they would keep it waiting longer still.
+pub fn freeze_and_thaw_in_turn(m: &M) {
+    let must_wait = || m.mode.load(Relaxed) != Mode::Runtime && m.tenure.load(Relaxed) == Queued;
+    loop {
+        freeze(m);
+        if !must_wait() {
+            return;
+        }
+        let beat = m.sched.heartbeat.load(Relaxed);
+        m.wait_while_queued(book_a_thaw(m.sched).since(m.sched.now()));
+        if m.sched.heartbeat.load(Relaxed) == beat {
+            // Run until the kernel's next tick, and then freeze again with no help from sysmon.
+            return m.thread.interrupt_when_computing();
+        }
+    }
+}
+
+/// The time between two thaws: longer than a thawed thread usually runs, so that few run at once.
+pub const THAW_GAP: Duration = Duration::from_millis(5);
+
+/// Returns a time for the caller to thaw, a little later than the last one that was booked.
+fn book_a_thaw(sched: &Sched) -> Nanos {
+    loop {
+        // Relaxed: the time is all that is shared.
+        let free_from = sched.next_thaw.load(Relaxed);
+        let ours = free_from.max(sched.now());
+        if (sched.next_thaw)
+            .compare_exchange(free_from, ours + THAW_GAP, Relaxed, Relaxed)
+            .is_ok()
+        {
+            return ours;
+        }
+    }
+}
+
+/// How long a stray may compute before it is stopped. Most are about to call the runtime anyway,
+/// and to freeze one in a short critical section would hold up everyone who wants that lock.
+pub const STRAY_GRACE: Duration = Duration::from_micros(500);
+
+/// On sysmon: stops each stray that has computed for [`STRAY_GRACE`] since it was last looked at. One
+/// that is blocked costs no CPU, and is left alone. Returns when to look again.
+pub fn check_strays(sched: &Sched, now: Nanos) -> Nanos {
     /// Well under [`FIRST_WAIT`], so that a healthy heartbeat is never missed.
     const PERIOD: Duration = Duration::from_millis(3);
     let strays = {
@@ -50,28 +92,26 @@ pub fn mind_strays(sched: &Sched, now: Nanos) -> Nanos {
     } else {
         now + PERIOD
     };
-    for m in strays {
-        if restrain(m) {
-            // A new slice is about to begin somewhere, and is timed from when we see it.
+    for m in strays.into_iter().filter(|m| has_used_its_grace(m)) {
+        if m.tenure.load(Relaxed) == Lost {
+            rejoin(m);
+            // It may have been given an idle P, and that new slice is timed from when we see it.
             due = now + FOLLOW_UP;
+        }
+        // Where sysmon may not take a P by force, nothing would free a lock that `m` froze with.
+        if m.tenure.load(Relaxed) == Queued && may_force(&sched.config) {
+            m.thread.interrupt_when_computing();
         }
     }
     due
 }
 
-/// On sysmon: if the stray `m` is computing, finds it a P or a place in the queue, and signals it
-/// if it must wait. Returns whether it had neither before.
-pub fn restrain(m: &M) -> bool {
-    if !m.thread.is_computing() {
-        return false;
+fn has_used_its_grace(m: &M) -> bool {
+    let used = m.thread.cpu_time();
+    let both = used.zip(m.cpu_time_seen.load(Relaxed));
+    let has_used_it = both.is_some_and(|(used, seen)| used.since(seen) >= STRAY_GRACE);
+    if has_used_it {
+        m.cpu_time_seen.store(used, Relaxed);
     }
-    let was_lost = m.tenure.load(Relaxed) == Lost;
-    if was_lost {
-        rejoin(m);
-    }
-    // Where sysmon may not take a P by force, nothing would free a lock that `m` froze with.
-    if m.tenure.load(Relaxed) == Queued && may_force(&m.sched.config) {
-        m.thread.interrupt_when_computing();
-    }
-    was_lost
+    has_used_it
 }

@@ -47,6 +47,7 @@ pub fn take_p(m: &M, p: &'static P) -> Taking {
 }
 
 fn note_stray(m: &M) {
+    m.cpu_time_seen.store(m.thread.cpu_time(), Relaxed);
     let mut shared = m.sched.lock();
     // It may have had a P and lost it again since sysmon last tidied the list.
     if !shared.strays.contains(&m.handle()) {
@@ -91,6 +92,16 @@ pub fn reclaim(m: &M) -> Slice {
     // BEGIN EXERCISE 7.4 reclaim
     support::todo_exercise!("7.4")
     // END EXERCISE
+}
+
+/// For an M that has entered the runtime from a goroutine's own code: changes `Lost` to `Held`, and
+/// returns whether it did. It then has no P, but sysmon will no longer tie its goroutine.
+pub fn accept_loss(m: &M) -> bool {
+    m.tenure.load(Relaxed) == Lost && {
+        // sysmon holds the lock while it takes a P, and while it ties a goroutine.
+        let _lock = m.sched.lock();
+        (m.tenure.compare_exchange(Lost, Held, Relaxed, Relaxed)).is_ok()
+    }
 }
 
 /// For an M that has entered the runtime from a goroutine's own code: waits, on this same thread,

@@ -74,15 +74,18 @@ pub fn stoplockedm(m: &M, g: &'static G) -> Option<Next> {
     // END EXERCISE
 }
 
-/// On g0: does what `g` switched out for, and then keeps this thread for `g` alone.
+/// On g0: does what `g` switched out for, and then keeps this thread for `g` alone. Returns `None`
+/// if the program ends before `g` can run again.
 #[cold]
 pub fn switch_out_tied(m: &M, g: &'static G) -> Option<Next> {
-    if m.sched.is_exiting() {
-        return None;
-    }
     // Before `on_g0` lets anyone else find it.
     g.lockedm.store(Some(m.handle()), Relaxed);
-    let next = m.on_g0.get()(m, g).or_else(|| stoplockedm(m, g));
+    // Even if the program is over: this may release a lock that another M is spinning on.
+    let next = match m.on_g0.get()(m, g) {
+        Some(next) => next,
+        None if m.sched.is_exiting() => return None,
+        None => stoplockedm(m, g)?,
+    };
     g.lockedm.store(None, Relaxed);
-    next
+    Some(next)
 }

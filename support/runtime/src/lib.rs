@@ -45,7 +45,7 @@ pub use self::core::task::{Site, Task};
 pub use self::core::{poll, timer};
 pub use api::*;
 pub use lifecycle::config::{Config, MAX_PROCS};
+pub use lifecycle::fatal::Fatal;
 pub use lifecycle::runtime::{Runtime, Stage};
-pub use lifecycle::threads::Fatal;
 pub use observe::{inspect, trace};
 pub use os::{Nanos, Stack};

@@ -80,7 +80,7 @@ fn idle_ms_sleep(steps: &'static Steps) {
                 let is_worker = own.clone().any(|it| matches!(it.event, Event::Idle { .. }));
                 let last = own.next_back().map(|record| record.event);
                 let sleeps = matches!(last, Some(Event::Sleep | Event::PollBlock));
-                !is_worker || (sleeps && m.thread.is_blocked())
+                !is_worker || (sleeps && harness::is_blocked(m))
             });
             all_asleep && me.sched.npidle() == PROCS - 1 && me.sched.nmspinning.load(Relaxed) == 0
         });

@@ -81,7 +81,7 @@ fn threads_are_reused(steps: &'static Steps) {
             call_that_needs_a_handoff(|| {});
             let me = InRuntime::enter().m().handle();
             wait_until("the other Ms are asleep", || {
-                (me.sched.allm().into_iter()).all(|m| m == me || m.thread.is_blocked())
+                (me.sched.allm().into_iter()).all(|m| m == me || harness::is_blocked(m))
             });
         }
         stats().threads

@@ -31,8 +31,6 @@ pub(super) fn behaviours() -> Vec<Behaviour> {
 }
 
 const SHORT: Duration = Duration::from_millis(1);
-/// With a slice this long, only noticing that the thread is blocked can free its P.
-const ENDLESS: Duration = Duration::from_secs(3600);
 
 /// Runs `main` on one P, with time slices on.
 fn run_sliced<T: Send + 'static>(
@@ -85,10 +83,10 @@ fn a_bare_loop_starves_nobody(steps: &'static Steps) {
 fn an_unwrapped_sleep_starves_nobody(steps: &'static Steps) {
     assert_retaken(run_sliced(
         steps,
-        ENDLESS,
+        SHORT,
         |_| {},
         || {
-            get_past(|| thread::sleep(ENDLESS));
+            get_past(|| thread::sleep(Duration::MAX));
             stats().retakes
         },
     ));
@@ -97,7 +95,7 @@ fn an_unwrapped_sleep_starves_nobody(steps: &'static Steps) {
 fn an_unwrapped_pipe_read_starves_nobody(steps: &'static Steps) {
     let read = run_sliced(
         steps,
-        ENDLESS,
+        SHORT,
         |_| {},
         || {
             let (mut reader, mut writer) = io::pipe().unwrap();
@@ -123,7 +121,7 @@ fn a_contended_std_mutex_starves_nobody(steps: &'static Steps) {
     static VALUE: Mutex<u32> = Mutex::new(0);
     let seen = run_sliced(
         steps,
-        ENDLESS,
+        SHORT,
         |_| {},
         || {
             let result = Chan::new(0);
@@ -182,7 +180,7 @@ fn a_hog_without_a_p_is_frozen(steps: &'static Steps) {
                 let hogs = Vec::from_iter(hogs.iter().take(2));
                 for m in hogs {
                     wait_until("SIGURG has put a queued hog's thread to sleep", || {
-                        m.tenure.load(SeqCst) == Tenure::Queued && m.thread.is_blocked()
+                        m.tenure.load(SeqCst) == Tenure::Queued && harness::is_blocked(m)
                     });
                     wait_until("that hog has a P again", || m.p.load(SeqCst).is_some());
                 }

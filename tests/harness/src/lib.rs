@@ -102,7 +102,7 @@ pub use child::helpers::{
     wait_until,
 };
 pub use log::Log;
-pub use machine::{cpu_time, emulated, limit_address_space, this_program};
+pub use machine::{cpu_time, emulated, is_blocked, limit_address_space, this_program};
 pub use needs::skip_without_cpu_timers;
 pub use registry::Checks;
 pub use suite::main_checks;

@@ -74,3 +74,15 @@ pub fn cpu_time(clock: libc::clockid_t) -> Option<Duration> {
     let read = unsafe { libc::clock_gettime(clock, &mut time) } == 0;
     read.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
 }
+
+/// State `S` of proc_pid_stat(5). The state follows the thread's name, which is in parentheses.
+pub(crate) fn is_asleep(thread: &Path) -> bool {
+    let stat = fs::read_to_string(thread.join("stat")).unwrap_or_default();
+    stat.rsplit_once(") ")
+        .is_some_and(|(_, fields)| fields.starts_with('S'))
+}
+
+/// Whether the kernel has `m`'s thread asleep, as opposed to running or waiting for a core.
+pub fn is_blocked(m: &support::M) -> bool {
+    (m.thread.tid()).is_some_and(|tid| is_asleep(format!("/proc/self/task/{tid}").as_ref()))
+}

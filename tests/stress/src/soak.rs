@@ -4,15 +4,21 @@
 //! seed may need many tries to fail again.
 
 mod activities;
+mod ending;
 mod ledger;
 
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::mpsc;
 use std::time::Duration;
 
 use fastrand::Rng;
 use gmp::{Stats, WaitGroup};
 
 use activities::ACTIVITIES;
+use ending::Ending;
 use ledger::Ticket;
+
+use crate::child::OnPurpose;
 
 const PROCS: [usize; 4] = [1, 2, 8, 64];
 const SLICES_IN_MICROSECONDS: [u64; 3] = [100, 1000, 10_000];
@@ -27,16 +33,20 @@ impl Actor {
     /// Starts a goroutine that must run exactly once.
     fn go(&mut self, work: impl FnOnce(&mut Actor) + Send + 'static) {
         let ticket = Ticket::issue("goroutine");
-        let mut actor = Actor {
-            rng: self.rng.fork(),
-            everyone: self.everyone.clone(),
-        };
+        let mut actor = self.fork();
         self.everyone.add(1);
         gmp::go(move || {
             ticket.redeem();
             work(&mut actor);
             actor.everyone.done();
         });
+    }
+
+    fn fork(&mut self) -> Actor {
+        Actor {
+            rng: self.rng.fork(),
+            everyone: self.everyone.clone(),
+        }
     }
 
     fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
@@ -69,8 +79,16 @@ pub fn run(seed: u64) -> Stats {
     rng.shuffle(&mut kinds);
     kinds.truncate(rng.usize(1..=kinds.len()));
     let names = Vec::from_iter(kinds.iter().map(|(name, _)| name));
-    eprintln!("{procs} Ps, a slice of {slice:?}, preempt: {preempt}, doing {names:?}");
+    let ending = rng
+        .choice([
+            Ending::MainReturns,
+            Ending::MainPanics,
+            Ending::WorkerPanics,
+        ])
+        .unwrap();
+    eprintln!("{procs} Ps, a slice of {slice:?}, preempt: {preempt}, doing {names:?}, {ending:?}");
 
+    let (report, stats) = mpsc::channel();
     let main = move || {
         let everyone = WaitGroup::new();
         let mut main = Actor { rng, everyone };
@@ -82,11 +100,16 @@ pub fn run(seed: u64) -> Stats {
             }
             main.everyone.wait();
         }
-        gmp::stats()
+        report.send(gmp::stats()).unwrap();
+        ending::end(&mut main, ending);
     };
     let runtime = gmp::Runtime::new().procs(procs).preempt(preempt);
     // SAFETY: no goroutine holds on to a thread-local across a call into the runtime.
-    let stats = unsafe { runtime.time_slice(slice).run(main) };
+    let run = || unsafe { runtime.time_slice(slice).run(main) };
+    match panic::catch_unwind(AssertUnwindSafe(run)) {
+        Ok(()) => assert_eq!(ending, Ending::MainReturns, "a panic was lost"),
+        Err(panic) => assert!(panic.is::<OnPurpose>() && ending != Ending::MainReturns),
+    }
     ledger::assert_all_redeemed();
-    stats
+    stats.recv().unwrap()
 }

@@ -2,10 +2,12 @@
 
 #![cfg(not(loom))]
 
+mod endings;
 mod environment;
 mod reports;
 mod servers;
 mod signals;
+mod threads;
 
 use std::collections::HashMap;
 use std::env;

@@ -1,7 +1,8 @@
 //! Starting goroutines, and what a goroutine can ask for itself.
 
-use std::panic::{self, AssertUnwindSafe, Location};
+use std::panic::Location;
 
+use crate::lifecycle::panics;
 use crate::trace::Event;
 use crate::{InRuntime, Task, getm};
 
@@ -75,9 +76,9 @@ pub fn syscall<R>(call: impl FnOnce() -> R) -> R {
     rt.leave_for_syscall();
     // The way back may change threads, and std counts panics for each thread. So a panic stops
     // here, and starts again on the thread that we end up on.
-    let outcome = panic::catch_unwind(AssertUnwindSafe(call));
+    let outcome = panics::catch(call);
     exit_syscall();
-    outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))
+    outcome.unwrap_or_else(|panic| panic.resume())
 }
 
 #[inline]
@@ -88,6 +89,40 @@ fn exit_syscall() {
     m.sched.record(Event::SyscallExit);
     rt.abandon_if_over();
     (m.steps.exitsyscall)(&mut rt);
+}
+
+/// Runs `work`, which may use thread-locals, in a goroutine that may change threads.
+///
+/// The compiler assumes that a function stays on one thread. In a loop, it may work out where a
+/// thread-local is only once, and go on using that copy after the goroutine has moved. Here it
+/// cannot: `work` is never inlined, cannot switch, and can take nothing out that is not `Send`.
+///
+/// ```
+/// # use std::cell::Cell;
+/// thread_local!(static CALLS: Cell<u32> = Cell::new(0));
+/// # unsafe { gmp::Runtime::new().run(|| {
+/// for _ in 0..10 {
+///     gmp::with_thread_locals(|| CALLS.set(CALLS.get() + 1));
+///     gmp::gosched();
+/// }
+/// # }) }
+/// ```
+///
+/// ```compile_fail,E0277
+/// let lock = gmp::with_thread_locals(|| std::io::stdout().lock());
+/// ```
+///
+/// # Panics
+/// If `work` calls the runtime.
+#[inline(never)]
+pub fn with_thread_locals<R: Send, W: FnOnce() -> R + Send>(work: W) -> R {
+    let _restore = getm().map(|m| {
+        let before = m.uses_thread_locals.replace(true);
+        scopeguard::guard((), move |()| m.uses_thread_locals.set(before))
+    });
+    // An opaque call, so that the optimiser cannot reuse anything from one call in the next.
+    let call: fn(_) -> R = |work: W| work();
+    std::hint::black_box(call)(work)
 }
 
 /// Runs `work` so that it is preempted as Go does it: a signal switches it out at any

@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::core::guard::not_a_goroutine;
-use crate::{InRuntime, M, Mode, getm};
+use crate::core::guard::{m_of_user_code, not_a_goroutine};
+use crate::{InRuntime, M};
 
 /// The runtime that first used something. Its waiters are that runtime's Gs, so no other may
 /// wake them.
@@ -58,8 +58,7 @@ impl Home {
 #[inline]
 #[track_caller]
 pub(super) fn calling_m() -> &'static M {
-    // Relaxed: only this thread writes its mode.
-    match getm().filter(|m| m.mode.load(Relaxed) == Mode::User) {
+    match m_of_user_code() {
         Some(m) => m,
         None => not_a_goroutine(),
     }

@@ -24,6 +24,7 @@ pub use chan::{Chan, Closed};
 pub use context::{Context, ContextError, Done};
 pub use goroutine::{
     go, gosched, goyield, lock_os_thread, preemptible, set_procs, syscall, unlock_os_thread,
+    with_thread_locals,
 };
 pub use mutex::{Mutex, MutexGuard};
 pub use once::Once;

@@ -2,12 +2,13 @@
 
 use std::mem;
 
+use crate::core::owned::Owned;
 use crate::sync::{G_CHUNK, Relaxed, SpinLock};
 use crate::{G, GStatus, P, Sched};
 
 /// Every G of a runtime. They are allocated a chunk at a time, and freed only with the runtime.
 #[derive(Default)]
-pub(crate) struct AllGs(SpinLock<Vec<&'static [G]>>);
+pub(crate) struct AllGs(SpinLock<Vec<Owned<[G]>>>);
 
 impl P {
     /// A G that has never been used, in the state `Idle`. Go's `malg`.
@@ -25,7 +26,7 @@ impl P {
 impl Sched {
     /// Every G that has been used, dead ones included.
     pub fn allgs(&self) -> impl Iterator<Item = &'static G> + use<> {
-        let chunks = self.allgs.0.lock().clone();
+        let chunks = Vec::from_iter(self.allgs.0.lock().iter().map(Owned::get));
         let gs = chunks.into_iter().flatten();
         gs.filter(|g| g.status.load(Relaxed) != GStatus::Idle)
     }
@@ -34,22 +35,20 @@ impl Sched {
 impl AllGs {
     #[cold]
     fn grow(&self) -> &'static [G] {
-        let chunk = Box::leak((0..G_CHUNK).map(|_| G::new()).collect());
+        let chunk = Owned::new((0..G_CHUNK).map(|_| G::new()).collect());
+        let gs = chunk.get();
         self.0.lock().push(chunk);
-        chunk
+        gs
     }
 }
 
 impl Drop for AllGs {
     fn drop(&mut self) {
-        for chunk in self.0.get_mut().drain(..) {
-            // SAFETY: `grow` leaked this box, and the runtime's last thread has left.
-            let mut chunk = unsafe { Box::from_raw(std::ptr::from_ref(chunk).cast_mut()) };
-            // A goroutine that never started is abandoned like any other. Dropping what it
-            // captured would run the user's code with no runtime under it.
-            for g in &mut chunk {
-                mem::forget(g.closure.get_mut().take());
-            }
+        // A goroutine that never started is abandoned like any other. Dropping what it captured
+        // would run the user's code with no runtime under it.
+        for g in self.0.get_mut().iter().flat_map(Owned::get) {
+            // SAFETY: the runtime's last thread has left, so nobody else is using the slot.
+            mem::forget(unsafe { (*g.closure.get()).take() });
         }
     }
 }

@@ -2,9 +2,8 @@
 
 use std::marker::PhantomData;
 use std::mem::{self, ManuallyDrop};
-use std::panic::{self, AssertUnwindSafe};
 
-use crate::lifecycle::threads::Ending;
+use crate::lifecycle::panics;
 use crate::sync::{Acquire, Relaxed, Release, Word, light_fence};
 use crate::trace::Event;
 use crate::{Commit, G, M, Mode, Tenure, WaitReason, os};
@@ -23,6 +22,15 @@ pub fn getm() -> Option<&'static M> {
 #[inline]
 pub fn getg() -> Option<&'static G> {
     getm()?.curg.load(Relaxed)
+}
+
+/// How every call of the API begins: the caller's M, if the caller is allowed to use the runtime.
+#[inline]
+pub(crate) fn m_of_user_code() -> Option<&'static M> {
+    // Relaxed: only this thread writes its mode.
+    let m = getm().filter(|m| m.mode.load(Relaxed) == Mode::User && !m.uses_thread_locals.get())?;
+    m.look_for_panic();
+    Some(m)
 }
 
 /// Proof that a goroutine is inside the runtime, where it may use its M's P.
@@ -50,7 +58,7 @@ impl InRuntime {
 
     #[inline]
     pub(crate) fn try_enter() -> Option<Self> {
-        let m = getm().filter(|m| m.mode.load(Relaxed) == Mode::User)?;
+        let m = m_of_user_code()?;
         let mut rt = Self::on(m);
         if m.enter_runtime() != Tenure::Held {
             rt = rt.settle_tenure();
@@ -97,13 +105,13 @@ impl InRuntime {
         let slot = unsafe { &mut *g.closure.get() };
         let closure = slot.as_mut().expect(STARTED_TWICE);
         drop(self);
-        let outcome = panic::catch_unwind(AssertUnwindSafe(&mut **closure));
+        let outcome = panics::catch(&mut **closure);
         *slot = None;
         g.has_user_frames.set(false);
 
         let mut rt = Self::enter();
-        if let Err(payload) = outcome {
-            rt.end_program(Ending::Panicked(payload));
+        if let Err(panic) = outcome {
+            panic.end_program(&mut rt);
         }
         rt.m().count_exit();
         rt
@@ -133,19 +141,6 @@ impl InRuntime {
             !self.g.growable.get(),
             "Rust called from a growable goroutine runs on g0, so it cannot wait or yield"
         );
-    }
-
-    pub(crate) fn end_program(&mut self, ending: Ending) {
-        self.m().sched.exit(ending);
-        self.abandon_if_over();
-    }
-
-    pub(crate) fn abandon_if_over(&mut self) {
-        if self.m().tenure.load(Relaxed) == Tenure::Over
-            && let Some(abandon) = self.m().steps.abandon
-        {
-            abandon(self);
-        }
     }
 
     #[cold]
@@ -213,6 +208,9 @@ pub(crate) fn not_a_goroutine() -> ! {
     match getm().map(|m| m.mode.load(Relaxed)) {
         None => panic!("this call works only in a goroutine, inside Runtime::run"),
         Some(Mode::Syscall) => panic!("the closure given to `syscall` cannot call the runtime"),
-        Some(_) => panic!("the runtime was called from inside itself"),
+        Some(Mode::User) => {
+            panic!("the closure given to `with_thread_locals` cannot call the runtime")
+        }
+        Some(Mode::Runtime) => panic!("the runtime was called from inside itself"),
     }
 }

@@ -1,7 +1,7 @@
 //! M: an operating-system thread.
 
 use std::cell::{Cell, UnsafeCell};
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::Duration;
 use std::{fmt, ptr};
 
@@ -26,6 +26,10 @@ pub struct M {
     /// The goroutine that it is running.
     pub curg: Atomic<Option<&'static G>>,
     pub(crate) runtime: RuntimeId,
+    /// Whether its thread was unwinding from a panic when it last looked.
+    pub(crate) is_unwinding: AtomicBool,
+    /// Whether its goroutine is inside `with_thread_locals`, where it may not call the runtime.
+    pub(crate) uses_thread_locals: Cell<bool>,
     /// The kernel's side of the thread.
     pub thread: OsThread,
 
@@ -40,7 +44,7 @@ pub struct M {
     // Stages 04 and 05.
     pub(crate) note: Note<Wakeup>,
     spinning: Atomic<bool>,
-    pub(crate) asleep: std::sync::atomic::AtomicBool,
+    pub(crate) asleep: AtomicBool,
 
     // Stage 06.
     /// The P that it held when it entered its system call.
@@ -55,6 +59,8 @@ pub struct M {
     pub syscall_site: Atomic<Option<Site>>,
     /// When its system call began, if it gave up its P in advance.
     pub blocked_since: Cell<Option<Nanos>>,
+    /// Its thread's CPU time when it last lost its P, or was last signalled. Only sysmon uses it.
+    pub cpu_time_seen: Atomic<Option<Nanos>>,
     tenure_changes: AtomicU32,
 
     // Stage 08.
@@ -80,6 +86,8 @@ impl M {
             p: Atomic::new(None),
             curg: Atomic::new(None),
             runtime: sched.id,
+            is_unwinding: false.into(),
+            uses_thread_locals: Cell::new(false),
             thread: OsThread::default(),
             g0: UnsafeCell::default(),
             on_g0: Cell::new(|_, g| panic!("{g:?} switched to g0 without setting m.on_g0")),
@@ -92,6 +100,7 @@ impl M {
             tenure: Atomic::new(Tenure::Held),
             syscall_site: Atomic::new(None),
             blocked_since: Cell::new(None),
+            cpu_time_seen: Atomic::new(None),
             tenure_changes: AtomicU32::new(0),
             trap: Cell::default(),
             locks: Atomic::new(0),

@@ -12,7 +12,7 @@
 //! | `stack.rs` | Where stacks come from | 02 |
 //! | `timer.rs`, `poll.rs` | A timer, and a socket's place in the poller | 09 |
 //!
-//! `allgs.rs`, `free_list.rs` and `task.rs` only store Gs and their closures.
+//! `allgs.rs`, `free_list.rs`, `owned.rs` and `task.rs` only store the records and the closures.
 
 pub mod poll;
 pub mod timer;
@@ -24,6 +24,7 @@ pub(crate) mod free_list;
 pub(crate) mod g;
 pub(crate) mod guard;
 pub(crate) mod m;
+pub(crate) mod owned;
 pub(crate) mod p;
 pub(crate) mod sched;
 pub(crate) mod stack;

@@ -8,8 +8,11 @@ use std::{mem, ptr};
 use crossbeam_utils::CachePadded;
 
 use crate::core::allgs::AllGs;
+use crate::core::owned::Owned;
 use crate::core::stack::StackPool;
+use crate::lifecycle::panics::Panics;
 use crate::lifecycle::runtime::RuntimeId;
+use crate::lifecycle::shutdown::Ending;
 use crate::lifecycle::threads::Threads;
 use crate::poll::Netpoll;
 use crate::sync::{Acquire, Atomic, Lock, LockGuard, Note, Relaxed, Release};
@@ -28,8 +31,10 @@ pub struct Sched {
     pub(crate) this: Weak<Sched>,
     pub(crate) threads: Threads,
     pub(crate) exiting: AtomicBool,
+    pub(crate) ending: Note<Ending>,
+    pub(crate) panics: Panics,
     pub(crate) counters: CachePadded<Counters>,
-    allp: Box<[OnceLock<&'static P>]>,
+    allp: Box<[OnceLock<Owned<P>>]>,
     gomaxprocs: AtomicUsize,
 
     // Stage 01.
@@ -53,6 +58,8 @@ pub struct Sched {
     pub sysmon_note: Note<()>,
     /// Counts sysmon's healthy passes. A frozen thread thaws itself when this stands still.
     pub heartbeat: CachePadded<Atomic<usize>>,
+    /// The earliest time at which one more frozen thread may thaw.
+    pub next_thaw: Atomic<Nanos>,
     /// The last line whose system call was slow enough to lose its P.
     pub slow_syscall: Atomic<Option<Site>>,
 
@@ -89,7 +96,11 @@ pub struct Shared {
 
 impl Sched {
     /// A runtime with its Ps, none of them held or on the idle list, and no threads.
-    pub fn new(steps: &'static Steps, config: Config) -> Arc<Self> {
+    ///
+    /// # Safety
+    /// No reference to one of its Gs, Ms or Ps is used once it has been dropped, and whatever runs
+    /// on it keeps the crate's rules on who may touch a field.
+    pub unsafe fn new(steps: &'static Steps, config: Config) -> Arc<Self> {
         let sched = Arc::new_cyclic(|this| Self {
             steps,
             started: (config.clock)(),
@@ -97,6 +108,8 @@ impl Sched {
             this: this.clone(),
             threads: Threads::default(),
             exiting: AtomicBool::new(false),
+            ending: Note::default(),
+            panics: Panics::default(),
             counters: CachePadded::default(),
             allp: (0..MAX_PROCS).map(|_| OnceLock::new()).collect(),
             gomaxprocs: AtomicUsize::new(0),
@@ -112,6 +125,7 @@ impl Sched {
             nmspinning: Atomic::new(0),
             sysmon_note: Note::default(),
             heartbeat: CachePadded::default(),
+            next_thaw: Atomic::new(Nanos(0)),
             slow_syscall: Atomic::new(None),
             netpoll: CachePadded::default(),
             gcwaiting: Atomic::new(false),
@@ -156,7 +170,7 @@ impl Sched {
     /// Changes how many Ps there are, and makes those that never existed. Nothing else.
     pub fn set_gomaxprocs(&self, procs: usize) {
         for (index, slot) in self.allp[..procs].iter().enumerate() {
-            slot.get_or_init(|| Box::leak(Box::new(P::new(PId(index), self.handle()))));
+            slot.get_or_init(|| Owned::new(Box::new(P::new(PId(index), self.handle()))));
         }
         // Release pairs with `gomaxprocs`.
         self.gomaxprocs.store(procs, Release);
@@ -165,7 +179,7 @@ impl Sched {
     /// The P numbered `index`.
     #[inline]
     pub fn p(&self, index: usize) -> &'static P {
-        self.allp[index].get().expect("no P has that number")
+        self.allp[index].get().expect("no P has that number").get()
     }
 
     /// The Ps, in order.
@@ -175,7 +189,9 @@ impl Sched {
 
     /// The Ps, dead ones included.
     pub(crate) fn every_p(&self) -> impl Iterator<Item = &'static P> {
-        self.allp.iter().map_while(|slot| slot.get().copied())
+        self.allp
+            .iter()
+            .map_while(|slot| slot.get().map(Owned::get))
     }
 
     /// The time, by this runtime's clock.
@@ -214,8 +230,6 @@ impl Drop for Sched {
                 // SAFETY: a cached stack is not in use.
                 unsafe { self.free_movable_stack(stack) };
             }
-            // SAFETY: `set_gomaxprocs` leaked this box, and the runtime's last thread has left.
-            drop(unsafe { Box::from_raw(ptr::from_ref(p).cast_mut()) });
         }
     }
 }

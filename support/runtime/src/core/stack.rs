@@ -7,12 +7,14 @@
 //!
 //! The kernel supplies a page only when it is first touched, so a shallow goroutine costs one.
 
-use std::io;
+use std::collections::VecDeque;
 use std::ops::Range;
+use std::time::Duration;
+use std::{io, mem};
 
 use crate::os::memory;
 use crate::sync::SpinLock;
-use crate::{Fatal, P, Sched, Stack};
+use crate::{Fatal, Nanos, P, Sched, Stack};
 
 /// A P keeps at most this many free stacks, and trades half as many at a time with the pool.
 const CACHED_STACKS: usize = 64;
@@ -50,14 +52,20 @@ impl P {
 }
 
 impl Sched {
-    /// Gives the memory of the pool's free stacks back to the kernel. Their addresses are kept.
-    pub fn release_free_stacks(&self) {
-        let used = std::mem::take(&mut self.stacks.state.lock().used);
-        for stack in &used {
-            // SAFETY: the stack is free, and in no list while we do this.
-            unsafe { memory::discard(stack.pages()) };
+    /// On sysmon: gives back to the kernel the memory of stacks that nobody has needed for a second.
+    /// Their addresses are kept. Returns when to call it again.
+    pub fn release_unused_stacks(&self, now: Nanos) -> Nanos {
+        let (mut batch, due) = self.stacks.state.lock().take_unused(now);
+        // Neighbours go in one system call, which leaves the guards between them in place.
+        batch.sort_by_key(|stack| stack.lo());
+        for row in batch.chunk_by(|low, high| high.lo() - low.lo() == self.stacks.stride) {
+            // SAFETY: the stacks are free, and in no list while we do this.
+            unsafe { memory::discard(row[0].lo()..row[row.len() - 1].pages().end) };
         }
-        self.stacks.state.lock().blank.extend(used);
+        if !batch.is_empty() {
+            self.stacks.state.lock().blank.extend(batch);
+        }
+        due
     }
 }
 
@@ -70,13 +78,40 @@ pub(crate) struct StackPool {
 
 #[derive(Default)]
 struct PoolState {
-    /// Free stacks that still have their pages.
-    used: Vec<Stack>,
-    /// Free stacks that have none.
-    blank: Vec<Stack>,
+    /// Free stacks that still have their pages, the most recently used last.
+    used: VecDeque<Stack>,
+    /// The fewest that `used` has held in this period. So many at its front have lain untouched.
+    fewest_used: usize,
+    period_ends: Nanos,
+    /// How many at its front lay untouched for all of the last period, and are still to be released.
+    to_release: usize,
+    /// Free stacks that have no pages.
+    blank: VecDeque<Stack>,
     slabs: Vec<Range<usize>>,
     /// The part of the newest slab that has not been cut up yet.
     uncut: Range<usize>,
+}
+
+impl PoolState {
+    /// The next stacks to release, and when to ask for more.
+    fn take_unused(&mut self, now: Nanos) -> (Vec<Stack>, Nanos) {
+        const PERIOD: Duration = Duration::from_secs(1);
+        /// Few enough that sysmon is soon back at its other work.
+        const BATCH: usize = 1024;
+        if now >= self.period_ends {
+            self.to_release = mem::replace(&mut self.fewest_used, self.used.len());
+            self.period_ends = now + PERIOD;
+        }
+        let count = self.to_release.min(self.fewest_used).min(BATCH);
+        self.to_release -= count;
+        self.fewest_used -= count;
+        let due = match count {
+            0 if self.used.is_empty() => Nanos::NEVER,
+            0 => self.period_ends,
+            _ => now,
+        };
+        (self.used.drain(..count).collect(), due)
+    }
 }
 
 /// A processor's cache files each line by the low bits of its address. If every stack began at the
@@ -102,8 +137,10 @@ impl StackPool {
     fn supply(&self, cache: &mut Vec<Stack>) -> io::Result<()> {
         let mut state = self.state.lock();
         let PoolState { used, blank, .. } = &mut *state;
-        if let Some(free) = [used, blank].into_iter().find(|free| !free.is_empty()) {
+        let free = if used.is_empty() { blank } else { used };
+        if !free.is_empty() {
             cache.extend(free.drain(free.len().saturating_sub(CACHED_STACKS / 2)..));
+            state.fewest_used = state.fewest_used.min(state.used.len());
             return Ok(());
         }
         let start = self.cut(&mut state)?;

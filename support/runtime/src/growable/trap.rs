@@ -3,13 +3,11 @@
 //! Two KiB has no room for a Rust frame. So the code leaves its request in the M, saves its
 //! context, and jumps to g0.
 
-use std::panic::{self, AssertUnwindSafe};
-
+use crate::lifecycle::panics;
 use crate::lifecycle::runtime::RuntimeId;
-use crate::lifecycle::threads::Ending;
 use crate::sync::{AcqRel, Relaxed};
 use crate::trace::Event;
-use crate::{G, InRuntime, M, WaitReason};
+use crate::{G, InRuntime, M, WaitReason, getg, getm};
 
 /// What a growable goroutine has switched out for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -98,21 +96,16 @@ pub extern "C" fn call_rust<S: Names<fn(usize, usize) -> usize>>(a: usize, b: us
 /// # Safety
 /// The goroutine parks as soon as this returns.
 pub unsafe extern "C" fn call_parker<S: Names<fn(Parked, usize)>>(argument: usize) -> usize {
-    let parked = {
-        let rt = InRuntime::enter();
-        Parked {
-            g: rt.g(),
-            runtime: rt.m().runtime,
-        }
-    };
-    without_unwinding(|| S::FUNCTION(parked, argument));
+    let (m, g) = getm().zip(getg()).expect("only a goroutine parks");
+    let runtime = m.runtime;
+    without_unwinding(|| S::FUNCTION(Parked { g, runtime }, argument));
     0
 }
 
 /// A panic cannot unwind into compiled code, so it ends the program here.
 fn without_unwinding<R>(call: impl FnOnce() -> R) -> R {
-    panic::catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|payload| {
-        InRuntime::enter().end_program(Ending::Panicked(payload));
+    panics::catch(call).unwrap_or_else(|panic| {
+        panic.end_program(&mut InRuntime::enter());
         unreachable!("the goroutine has been abandoned")
     })
 }

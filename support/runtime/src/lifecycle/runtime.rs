@@ -1,12 +1,12 @@
 //! Starting a runtime, and waiting for its end.
 
 use std::marker::PhantomData;
+use std::panic;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
-use std::{panic, process};
 
-use crate::lifecycle::threads::Ending;
+use super::shutdown::Ending;
 use crate::trace::Trace;
 use crate::{Config, Fatal, InRuntime, M, MAX_PROCS, Sched, Steps, Task, inspect, os};
 
@@ -159,10 +159,7 @@ impl<S> Runtime<S> {
         let main = main_task(move || drop(sender.send(main())));
         let sched = self.start();
         sched.newm(move |m0| run_m0(m0, main));
-        let ending = sched.wait_for_ending();
-        sched.join_threads();
-        sched.netpoll.close_sockets();
-        sched.save_trace();
+        let ending = sched.wait_for_the_end();
         drop(sched);
         match (ending, result.try_recv()) {
             (Ending::Panicked(payload), _) => panic::resume_unwind(payload),
@@ -182,7 +179,7 @@ impl<S> Runtime<S> {
         self.config.owns_process = true;
         let main = main_task(main);
         let sched = self.start();
-        sched.become_m(|m0| run_m0(m0, main));
+        sched.run_thread(sched.allocm(), |m0| run_m0(m0, main));
         // The M that ends the program exits the process. m0's loop may end before that.
         loop {
             std::thread::park();
@@ -194,13 +191,15 @@ impl<S> Runtime<S> {
         // `configure` can set any number.
         assert_procs(self.config.procs);
         super::signals::install_handlers();
+        super::panics::install_hook();
         // Only a stage that preempts takes a P from a thread, which is what needs the heavy fence.
         if self.steps.sigurg.is_some()
             && let Err(error) = os::register_for_membarrier()
         {
             panic!("preemption needs membarrier(2), from Linux 4.14 on: {error}");
         }
-        let sched = Sched::new(self.steps, self.config);
+        // SAFETY: each M holds a count on it, and the API hands out none of its records.
+        let sched = unsafe { Sched::new(self.steps, self.config) };
         inspect::register(&sched);
         sched
     }
@@ -210,11 +209,7 @@ impl<S> Runtime<S> {
 fn main_task(main: impl FnOnce() + Send + 'static) -> Task {
     Task::new(move || {
         main();
-        let mut rt = InRuntime::enter();
-        rt.g().has_user_frames.set(false);
-        if rt.m().steps.abandon.is_some() {
-            rt.end_program(Ending::Finished);
-        }
+        InRuntime::enter().main_returned();
     })
 }
 
@@ -225,18 +220,6 @@ fn run_m0(m0: &M, main: Task) {
     if !m0.retiring.get() {
         m0.sched.exit(Ending::Finished);
     }
-}
-
-/// Ends the process, for a runtime started by [`Runtime::main`].
-pub(crate) fn exit_process(ending: &Ending) -> ! {
-    process::exit(match ending {
-        Ending::Finished => 0,
-        Ending::Panicked(_) => 101,
-        Ending::Fatal(fatal) => {
-            os::write_to_stderr(&format!("fatal error: {fatal}\n"));
-            2
-        }
-    })
 }
 
 #[track_caller]

@@ -26,10 +26,11 @@ extern "C" fn on_sigurg(signal: c_int, info: *mut siginfo_t, context: *mut c_voi
     // SAFETY: `errno` is this thread's own, and the kernel passes a valid context.
     unsafe {
         let errno = *libc::__errno_location();
-        if let Some(m) = getm()
-            && let Some(sigurg) = m.steps.sigurg
-        {
-            sigurg(m, &mut *context.cast());
+        if let Some(m) = getm() {
+            m.look_for_panic();
+            if let Some(sigurg) = m.steps.sigurg {
+                sigurg(m, &mut *context.cast());
+            }
         }
         forward(&PREVIOUS_SIGURG, signal, info, context);
         *libc::__errno_location() = errno;

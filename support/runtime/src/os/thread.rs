@@ -1,10 +1,9 @@
-//! The kernel's side of an M: its signal stack, whether it is running, and how to interrupt it.
+//! The kernel's side of an M: its signal stack, how long it has run, and how to interrupt it.
 
 use std::cell::Cell;
-use std::io::Read;
 use std::mem::{self, MaybeUninit};
+use std::ptr;
 use std::time::Duration;
-use std::{fs, ptr};
 
 use super::{Nanos, Stack, check, clock};
 use crate::sync::SpinLock;
@@ -29,7 +28,6 @@ pub struct OsThread {
 struct Live {
     tid: libc::pid_t,
     cpu_clock: libc::clockid_t,
-    cpu_time_seen: Option<Nanos>,
     timer: Option<libc::timer_t>,
 }
 
@@ -43,8 +41,8 @@ pub struct OwnStacks {
 }
 
 impl OsThread {
-    /// Makes the calling thread this one, until the result is dropped. Go's `minit`.
-    pub(crate) fn bind(&self) -> Binding<'_> {
+    /// Makes the calling thread this one, and gives it a signal stack. Go's `minit`.
+    pub(crate) fn bind(&self) -> SignalStack {
         let mut memory = Box::new_uninit_slice(SIGNAL_STACK_SIZE);
         let start = memory.as_mut_ptr().addr();
         self.gsignal
@@ -55,7 +53,7 @@ impl OsThread {
             ss_size: SIGNAL_STACK_SIZE,
         };
         let (mut previous, mut cpu_clock) = (ours, 0);
-        // SAFETY: the binding owns the memory, and removes the signal stack before freeing it.
+        // SAFETY: the result owns the memory, and removes the signal stack before freeing it.
         unsafe {
             check(libc::sigaltstack(&ours, &mut previous)).expect("the signal stack is valid");
             libc::pthread_getcpuclockid(libc::pthread_self(), &mut cpu_clock);
@@ -64,13 +62,20 @@ impl OsThread {
         *self.live.lock() = Some(Live {
             tid: gettid(),
             cpu_clock,
-            cpu_time_seen: None,
             timer: None,
         });
-        Binding {
-            thread: self,
+        SignalStack {
             previous,
             _memory: memory,
+        }
+    }
+
+    /// Undoes [`bind`](OsThread::bind), but for the signal stack.
+    pub(crate) fn unbind(&self) {
+        let live = self.live.lock().take();
+        if let Some(timer) = live.and_then(|live| live.timer) {
+            // SAFETY: nobody else has the timer now.
+            unsafe { libc::timer_delete(timer) };
         }
     }
 
@@ -96,28 +101,9 @@ impl OsThread {
         self.live.lock().as_ref().map(|live| live.tid)
     }
 
-    /// Whether the kernel has it blocked, as opposed to running or waiting for a core.
-    pub fn is_blocked(&self) -> bool {
-        self.state().is_some_and(|state| state != b'R')
-    }
-
-    /// Whether it has used a core since the last call, and wants one still.
-    pub fn is_computing(&self) -> bool {
-        // The clock is far cheaper to read than /proc, and rules out nearly all blocked threads.
-        let has_run = self.live.lock().as_mut().is_some_and(|live| {
-            let used = clock::read(live.cpu_clock);
-            mem::replace(&mut live.cpu_time_seen, used) != used
-        });
-        has_run && !self.is_blocked()
-    }
-
-    fn state(&self) -> Option<u8> {
-        let mut file = fs::File::open(format!("/proc/self/task/{}/stat", self.tid()?)).ok()?;
-        // The line starts "TID (NAME) STATE". The name has at most 15 bytes, and may hold a ')'.
-        let mut start = [0; 32];
-        file.read_exact(&mut start).ok()?;
-        let name_end = start.iter().rposition(|&byte| byte == b')')?;
-        start.get(name_end + 2).copied()
+    /// How long it has run on a core. This stands still while it is blocked.
+    pub fn cpu_time(&self) -> Option<Nanos> {
+        clock::read(self.live.lock().as_ref()?.cpu_clock)
     }
 
     /// Sends it SIGURG now. If it is in a system call, that may fail with EINTR.
@@ -164,22 +150,15 @@ impl Live {
     }
 }
 
-/// Undoes [`OsThread::bind`] when dropped.
-pub(crate) struct Binding<'a> {
-    thread: &'a OsThread,
+/// The calling thread's signal stack, until this is dropped.
+pub(crate) struct SignalStack {
     previous: libc::stack_t,
     _memory: Box<[MaybeUninit<u8>]>,
 }
 
-impl Drop for Binding<'_> {
+impl Drop for SignalStack {
     fn drop(&mut self) {
-        let timer = self.thread.live.lock().take().and_then(|live| live.timer);
-        // SAFETY: nobody else has the timer now, and `previous` is what the thread had before.
-        unsafe {
-            if let Some(timer) = timer {
-                libc::timer_delete(timer);
-            }
-            libc::sigaltstack(&self.previous, ptr::null_mut());
-        }
+        // SAFETY: `previous` is what the thread had before.
+        unsafe { libc::sigaltstack(&self.previous, ptr::null_mut()) };
     }
 }

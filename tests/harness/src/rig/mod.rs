@@ -44,7 +44,8 @@ impl Rig {
     /// A rig with any settings.
     pub fn with(steps: &'static Steps, config: Config) -> Self {
         started();
-        Self(Sched::new(steps, config))
+        // SAFETY: a check uses the records only while it has the rig.
+        Self(unsafe { Sched::new(steps, config) })
     }
 
     /// Keeps the rig until the process ends.

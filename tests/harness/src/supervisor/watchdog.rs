@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use std::{env, fmt, fs, mem};
 
 use super::transcript::Transcript;
-use crate::machine::emulated;
+use crate::machine::{emulated, is_asleep};
 use crate::suite::refuse;
 
 pub const SAMPLE_PERIOD: Duration = Duration::from_millis(20);
@@ -162,13 +162,6 @@ fn cpu_time(pid: u32) -> Option<Duration> {
 fn threads(pid: u32) -> Vec<PathBuf> {
     let entries = fs::read_dir(format!("/proc/{pid}/task")).into_iter();
     entries.flatten().flatten().map(|it| it.path()).collect()
-}
-
-/// State `S` of proc_pid_stat(5). The state follows the thread's name, which is in parentheses.
-fn is_asleep(thread: &Path) -> bool {
-    let stat = fs::read_to_string(thread.join("stat")).unwrap_or_default();
-    stat.rsplit_once(") ")
-        .is_some_and(|(_, fields)| fields.starts_with('S'))
 }
 
 /// Whether only another thread of the process, or the supervisor, can wake this one.

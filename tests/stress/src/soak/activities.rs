@@ -1,5 +1,6 @@
 //! What a random program is made of. Each activity ends by itself, and checks its own results.
 
+use std::collections::HashSet;
 use std::hint::black_box;
 use std::io::{Read, Write};
 use std::net::Shutdown;
@@ -18,7 +19,7 @@ use crate::mix::spin;
 
 type Activity = fn(&mut Actor);
 
-pub const ACTIVITIES: [(&str, Activity); 11] = [
+pub const ACTIVITIES: [(&str, Activity); 12] = [
     ("spawning", spawn_many),
     ("channels", pipeline),
     ("select", select_both_ways),
@@ -30,6 +31,7 @@ pub const ACTIVITIES: [(&str, Activity); 11] = [
     ("growable", grow_a_stack),
     ("lock_os_thread", stay_on_a_thread),
     ("set_procs", resize),
+    ("thread-locals", draw_random_numbers),
 ];
 
 /// Sometimes more than a ring holds.
@@ -295,4 +297,20 @@ fn resize(actor: &mut Actor) {
         );
         gmp::sleep(actor.moment());
     }
+}
+
+/// `rand` keeps its generator in a thread-local. In the release build, which has fat LTO, calling
+/// it here without `with_thread_locals` makes two threads share one.
+fn draw_random_numbers(actor: &mut Actor) {
+    let drawn = Arc::new(gmp::Mutex::new(HashSet::new()));
+    fan_out(actor, move |_| {
+        let mut mine = Vec::new();
+        for _ in 0..2000 {
+            mine.push(gmp::with_thread_locals(rand::random::<u128>));
+            gmp::gosched();
+        }
+        let mut drawn = drawn.lock();
+        let all_new = mine.into_iter().all(|number| drawn.insert(number));
+        assert!(all_new, "a random number of 128 bits came twice");
+    });
 }
