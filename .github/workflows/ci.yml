@@ -13,7 +13,11 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        runner: [ubuntu-24.04, ubuntu-24.04-arm]
+        include:
+          - runner: ubuntu-24.04
+          # Only the steps whose result depends on the processor.
+          - runner: ubuntu-24.04-arm
+            steps: clippy test workspace starters loom audit stress aarch64
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 45
     steps:
@@ -24,7 +28,7 @@ jobs:
           init-shell: none
       # A fixed version, so that a new clippy lint cannot fail an unrelated change.
       - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
-      - run: PATH="$RUNNER_TEMP/bin:$PATH" .ci/run
+      - run: PATH="$RUNNER_TEMP/bin:$PATH" .ci/run ${{ matrix.steps }}
       - if: github.ref == 'refs/heads/main' && matrix.runner == 'ubuntu-24.04'
         uses: actions/upload-pages-artifact@v3
         with:
