@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use crate::region::Source;
-use crate::{ExerciseId, Workbook, files};
+use crate::{ExerciseId, Workbook};
 
 /// The mutants that change nothing that a contract asks for, each with the reason.
 pub const HARMLESS: &str = "tests/wrong/harmless.toml";
@@ -136,7 +136,7 @@ pub fn harmless(workbook: &Workbook) -> Result<HashSet<String>> {
         why: String,
         mutants: Vec<String>,
     }
-    let text = files::normalize(&files::read(&workbook.path(HARMLESS))?);
+    let text = workbook.text(HARMLESS)?;
     let file: File = toml::from_str(&text).with_context(|| format!("cannot load {HARMLESS}"))?;
     let mut names = HashSet::new();
     for Group { why, mutants } in file.harmless {

@@ -80,6 +80,11 @@ impl Workbook {
         self.root.join(relative)
     }
 
+    /// A file that is named from the root, [normalized](files::normalize).
+    pub fn text(&self, relative: impl AsRef<Path>) -> Result<String> {
+        Ok(files::normalize(&files::read(&self.path(relative))?))
+    }
+
     /// The stages that have a reference crate.
     pub fn solved_stages(&self) -> Result<Vec<StageId>> {
         let manifests = files::list(&self.path("solutions"))?;

@@ -55,7 +55,7 @@ struct File {
 /// A stage's wrong answers, for every architecture. [`Wrong::apply`] checks their edits.
 pub fn load(workbook: &Workbook, stage: StageId) -> Result<Vec<Wrong>> {
     let path = format!("tests/wrong/{stage}.toml");
-    let text = files::normalize(&files::read(&workbook.path(&path))?);
+    let text = workbook.text(&path)?;
     parse(&text, stage).with_context(|| format!("cannot load {path}"))
 }
 

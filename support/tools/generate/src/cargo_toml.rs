@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use course::{StageId, Tree, Workbook, files};
+use course::{StageId, Tree, Workbook};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, value};
 
 /// An unwritten exercise leaves its arguments, imports and helpers unused.
@@ -17,13 +17,13 @@ const LINTS_THAT_HOLES_TRIP: [&str; 4] = [
 /// The manifest of a stage's starter.
 pub fn starter(workbook: &Workbook, stage: StageId) -> Result<String> {
     let reference = Tree::Reference.folder(stage);
-    let mut manifest = parse(&workbook.path(reference.join("Cargo.toml")))?;
+    let mut manifest = parse(workbook, &reference)?;
     manifest["package"]["name"] = value(Tree::Learner.package(stage));
     keep_only_library_and_checks(&mut manifest);
     depend_on_previous(&mut manifest, stage);
 
     // A package cannot both inherit the workspace's lints and add to them.
-    let root = parse(&workbook.path("Cargo.toml"))?;
+    let root = parse(workbook, Path::new(""))?;
     let mut lints = Table::new();
     lints.set_implicit(true);
     let inherited = root
@@ -48,10 +48,9 @@ pub fn starter(workbook: &Workbook, stage: StageId) -> Result<String> {
     ))
 }
 
-fn parse(path: &Path) -> Result<DocumentMut> {
-    let text = files::normalize(&files::read(path)?);
-    text.parse()
-        .with_context(|| format!("cannot parse {}", path.display()))
+fn parse(workbook: &Workbook, folder: &Path) -> Result<DocumentMut> {
+    let path = folder.join("Cargo.toml");
+    (workbook.text(&path)?.parse()).with_context(|| format!("cannot parse {}", path.display()))
 }
 
 fn table<'a>(parent: &'a mut Table, name: &str) -> &'a mut Item {

@@ -1,7 +1,5 @@
 //! The book's directives, which take code from the source so that the two cannot disagree.
 
-use std::path::Path;
-
 use anyhow::{Context, Result, bail};
 use course::{StageId, Tree, Workbook, files, region};
 use similar::TextDiff;
@@ -74,7 +72,7 @@ pub fn fenced(language: &str, code: &str) -> String {
 }
 
 fn item(workbook: &Workbook, path: &str, name: &str) -> Result<String> {
-    let text = files::normalize(&files::read(&workbook.path(path))?);
+    let text = workbook.text(path)?;
     let code = Items::parse(&text).and_then(|items| items.named(name));
     let code = code.with_context(|| path.to_owned())?;
     Ok(listing(&without_markers(&code)))
@@ -129,18 +127,12 @@ fn replay(workbook: &Workbook, name: &str) -> Result<String> {
 }
 
 fn sched_diff(workbook: &Workbook, stage: StageId) -> Result<String> {
-    let path = |stage| Tree::Reference.folder(stage).join("src/sched.rs");
-    let read = |path: &Path| -> Result<String> {
-        Ok(without_markers(&files::normalize(&files::read(
-            &workbook.path(path),
-        )?)))
+    let read = |stage| -> Result<String> {
+        let path = Tree::Reference.folder(stage).join("src/sched.rs");
+        Ok(without_markers(&workbook.text(path)?))
     };
-    let new = read(&path(stage))?;
-    let old = stage
-        .previous()
-        .map(|previous| read(&path(previous)))
-        .transpose()?;
-    let old = old.unwrap_or_default();
+    let old = stage.previous().map_or(Ok(String::new()), read)?;
+    let new = read(stage)?;
     let diff = TextDiff::from_lines(&old, &new).unified_diff().to_string();
     Ok(format!(
         "<details class=\"answers\">\n\

@@ -1,7 +1,7 @@
 //! The questions in `book/questions`. Their text is Markdown.
 
 use anyhow::{Context, Result, ensure};
-use course::{StageId, Workbook, files};
+use course::{StageId, Workbook};
 use fastrand::Rng;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -101,7 +101,7 @@ fn load<T: DeserializeOwned>(
     validate: impl Fn(&T) -> Result<()>,
 ) -> Result<Vec<T>> {
     let path = format!("book/questions/{name}.toml");
-    let text = files::normalize(&files::read(&workbook.path(&path))?);
+    let text = workbook.text(&path)?;
     let parse = || -> Result<Vec<T>> {
         let file: File<T> = toml::from_str(&text)?;
         crate::require_format(file.format, FORMAT)?;

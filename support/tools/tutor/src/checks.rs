@@ -4,7 +4,6 @@ use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use anstream::println;
 use anyhow::{Context, Result, ensure};
 use cargo_config2::PathAndArgs;
 use course::checks::{registered, split_name};
@@ -21,7 +20,7 @@ pub struct Checks {
     pub package: PathBuf,
     /// The full names of all its checks.
     pub names: Vec<String>,
-    /// Whether to show what the checks print, as they print it.
+    /// Whether to show what the checks print, even if they pass.
     pub shows_output: bool,
     kind: Kind,
     emulator: Option<PathAndArgs>,
@@ -106,11 +105,7 @@ impl Checks {
         let mut reported: Vec<Verdict> = Vec::new();
         let output = child.stdout.take().expect("it is piped");
         for line in BufReader::new(output).split(b'\n') {
-            let line = line?;
-            let Ok(verdict) = serde_json::from_slice::<Verdict>(&line) else {
-                if self.shows_output {
-                    println!("{}", String::from_utf8_lossy(&line));
-                }
+            let Ok(verdict) = serde_json::from_slice::<Verdict>(&line?) else {
                 continue;
             };
             term::status_line("");

@@ -6,9 +6,9 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, Metadata};
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use course::{Tree, files};
@@ -20,7 +20,11 @@ const GIVEN: [&str; 3] = ["support/runtime", "tests/harness", "tests/behaviour"]
 
 /// A file's digest, and the time of its last change of any kind, which no program can set. The
 /// second shows a file that was replaced and then put back between two of the tutor's builds.
-type Stamp = (String, (i64, i64));
+type Stamp = (String, SystemTime);
+
+/// An editor may rename a file this long after writing it. Such a file is left alone, or the editor
+/// would warn that something else had changed it.
+const SAVING: Duration = Duration::from_secs(1);
 
 /// Brings up to date the times of the given code, of every stage, and of the files in `more`.
 pub fn refresh(tutor: &Tutor, more: Option<&Path>) -> Result<()> {
@@ -39,32 +43,49 @@ pub fn refresh(tutor: &Tutor, more: Option<&Path>) -> Result<()> {
     for folder in folders {
         for file in files::list(&tutor.workbook.path(&folder))? {
             let name = folder.join(file).display().to_string();
-            let path = tutor.workbook.path(&name);
+            let (path, known) = (tutor.workbook.path(&name), stamps.get(&name));
             // Cargo will report a file that it needs and cannot read.
-            let (Ok(bytes), Ok(metadata)) = (fs::read(&path), fs::metadata(&path)) else {
-                continue;
-            };
-            let digest = files::digest(&String::from_utf8_lossy(&bytes));
-            let mut stamp = (digest, changed_at(&metadata));
-            let known = stamps.get(&name);
-            let is_old =
-                is_backdated(&metadata)? || known.is_some() && metadata.modified()? < last_build;
-            if is_old && known != Some(&stamp) {
-                match File::open(&path).and_then(|file| file.set_modified(SystemTime::now())) {
-                    Ok(()) => stamp.1 = changed_at(&fs::metadata(&path)?),
-                    // A copy that is not ours to change can still be checked as it is.
-                    Err(_) if known.is_none_or(|known| known.0 == stamp.0) => {}
-                    error => error.with_context(|| format!("cannot update the time of {name}"))?,
-                }
+            if let Ok(bytes) = fs::read(&path) {
+                let stamp = refresh_file(&path, &bytes, known, last_build)
+                    .with_context(|| format!("cannot update the time of {name}"))?;
+                stamps.insert(name, stamp);
             }
-            stamps.insert(name, stamp);
         }
     }
     record.set_len(0)?;
     Ok(record.write_all(&serde_json::to_vec(&stamps)?)?)
 }
 
-fn open_locked(path: &Path) -> std::io::Result<File> {
+fn refresh_file(
+    path: &Path,
+    bytes: &[u8],
+    known: Option<&Stamp>,
+    last_build: SystemTime,
+) -> io::Result<Stamp> {
+    let (digest, metadata) = (
+        files::digest(&String::from_utf8_lossy(bytes)),
+        fs::metadata(path)?,
+    );
+    let (claimed, changed) = (metadata.modified()?, changed_at(&metadata));
+    let is_backdated = changed > claimed + SAVING;
+    let would_fool_cargo = match known {
+        Some(known) => {
+            (&known.0, known.1) != (&digest, changed) && (is_backdated || claimed <= last_build)
+        }
+        None => is_backdated,
+    };
+    if !would_fool_cargo {
+        return Ok((digest, changed));
+    }
+    match File::open(path)?.set_modified(SystemTime::now()) {
+        Ok(()) => Ok((digest, changed_at(&fs::metadata(path)?))),
+        // A copy that is not ours to change can still be checked as it came.
+        Err(_) if known.is_none_or(|known| known.0 == digest) => Ok((digest, changed)),
+        Err(error) => Err(error),
+    }
+}
+
+fn open_locked(path: &Path) -> io::Result<File> {
     path.parent().map(fs::create_dir_all).transpose()?;
     let mut options = File::options();
     let file = options.read(true).append(true).create(true).open(path)?;
@@ -72,19 +93,13 @@ fn open_locked(path: &Path) -> std::io::Result<File> {
     Ok(file)
 }
 
-/// Whether the file arrived here more than a second after the time that it claims.
-fn is_backdated(metadata: &Metadata) -> Result<bool> {
-    let claimed = metadata.modified()?.duration_since(SystemTime::UNIX_EPOCH);
-    Ok(changed_at(metadata).0 > claimed.unwrap_or_default().as_secs() as i64 + 1)
-}
-
 #[cfg(unix)]
-fn changed_at(metadata: &Metadata) -> (i64, i64) {
+fn changed_at(metadata: &Metadata) -> SystemTime {
     use std::os::unix::fs::MetadataExt;
-    (metadata.ctime(), metadata.ctime_nsec())
+    SystemTime::UNIX_EPOCH + Duration::new(metadata.ctime() as u64, metadata.ctime_nsec() as u32)
 }
 
 #[cfg(not(unix))]
-fn changed_at(_: &Metadata) -> (i64, i64) {
+fn changed_at(_: &Metadata) -> SystemTime {
     unreachable!("the checks are built only on Linux")
 }

@@ -68,6 +68,9 @@ pub struct Checked {
     /// The [`answers::code_digest`] from just before the build.
     pub code: String,
     pub passed: bool,
+    /// Whether the machine could run only some of its checks.
+    #[serde(default)]
+    pub partly: bool,
 }
 
 /// Where an exercise stands now.
@@ -77,12 +80,13 @@ pub enum Standing {
     Unchecked,
     Failing,
     Passed,
+    Partly,
     Skipped,
 }
 
 impl Standing {
     pub fn is_done(&self) -> bool {
-        matches!(self, Self::Passed | Self::Skipped)
+        matches!(self, Self::Passed | Self::Partly | Self::Skipped)
     }
 }
 
@@ -158,17 +162,12 @@ impl Progress {
             return Ok(Standing::Skipped);
         }
         let code = answers::code_digest(&tutor.workbook, id)?;
-        Ok(
-            match record
-                .checked
-                .as_ref()
-                .filter(|checked| checked.code == code)
-            {
-                Some(Checked { passed: true, .. }) => Standing::Passed,
-                Some(Checked { passed: false, .. }) => Standing::Failing,
-                None => Standing::Unchecked,
-            },
-        )
+        Ok(match record.checked.as_ref().filter(|it| it.code == code) {
+            None => Standing::Unchecked,
+            Some(Checked { passed: false, .. }) => Standing::Failing,
+            Some(Checked { partly: true, .. }) => Standing::Partly,
+            Some(_) => Standing::Passed,
+        })
     }
 
     /// The first required exercise that is not done, looking from the stage checked last.

@@ -33,6 +33,8 @@ pub struct Row<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Total<'a> {
     Passed,
+    /// It passed those of its checks that this machine can run, and there are others.
+    Partly,
     /// It passed, but with the answer that `skip` put there.
     Skipped,
     /// This machine can run none of its checks, which says nothing about the code.
@@ -61,12 +63,13 @@ impl Row<'_> {
             None if self.passes().next().is_none() => Total::NotRun,
             None if self.is_skipped => Total::Skipped,
             None if self.awaits_loom => Total::SoFar,
+            None if self.passes().count() < self.verdicts.len() => Total::Partly,
             None => Total::Passed,
         }
     }
 
-    fn is_done(&self) -> bool {
-        matches!(self.total(), Total::Passed | Total::Skipped)
+    pub fn is_done(&self) -> bool {
+        matches!(self.total(), Total::Passed | Total::Partly | Total::Skipped)
     }
 
     fn failures(&self) -> impl Iterator<Item = (&Verdict, &str)> {
@@ -83,7 +86,7 @@ impl Row<'_> {
         let counts = counts.into_iter().filter(|&(count, _)| count > 0);
         let passes = Vec::from_iter(counts.map(|(count, noun)| term::count(count, noun)));
         match self.total() {
-            Total::Passed => passes.join(", "),
+            Total::Passed | Total::Partly => passes.join(", "),
             Total::Skipped => "this is the reference's answer".into(),
             Total::NotRun => "this machine cannot check it".into(),
             Total::SoFar => format!("{}; loom runs when none fails", passes.concat()),
@@ -100,6 +103,7 @@ impl Row<'_> {
     fn print(&self, width: usize) {
         let (style, word) = match self.total() {
             Total::Passed => (GOOD, "passed"),
+            Total::Partly => (WAITING, "partly"),
             Total::Skipped => (WAITING, "skipped"),
             Total::NotRun => (WAITING, "not run"),
             Total::SoFar => (WAITING, "so far"),

@@ -141,8 +141,8 @@ impl<'a> Scratch<'a> {
     /// The reference's manifest, with the copy as its library.
     fn manifest(&self) -> Result<Table> {
         let reference = Tree::Reference.folder(self.stage);
-        let text = files::read(&self.tutor.workbook.path(reference.join("Cargo.toml")))?;
-        let mut manifest: Table = files::normalize(&text).parse()?;
+        let text = self.tutor.workbook.text(reference.join("Cargo.toml"))?;
+        let mut manifest: Table = text.parse()?;
         let in_reference = |path: &str| format!("../../{}/{path}", reference.display());
         for section in ["dependencies", "dev-dependencies"] {
             let all = manifest.get_mut(section).and_then(|it| it.as_table_mut());

@@ -7,7 +7,6 @@ use std::process::{Command, ExitCode};
 
 use anstream::{eprintln, println};
 use anyhow::{Context, Result};
-use course::files;
 
 use crate::{Tutor, cargo, system};
 
@@ -63,7 +62,7 @@ pub fn build(tutor: &Tutor, folder: &Path, open: bool) -> Result<()> {
             .into_iter()
             .chain(env::split_paths(&inherited)),
     )?;
-    let settings = files::normalize(&files::read(&tutor.workbook.path("book/book.toml"))?);
+    let settings = tutor.workbook.text("book/book.toml")?;
     for tool in &TOOLS {
         if settings.lines().any(|line| line.trim() == tool.needed_by) && !tool.is_on(&path) {
             tool.install(tutor, &root)?;

@@ -67,6 +67,7 @@ fn label(standing: &Standing) -> (Style, &'static str) {
         Standing::Unchecked => (WAITING, "unchecked"),
         Standing::Failing => (BAD, "failing"),
         Standing::Passed => (GOOD, "passed"),
+        Standing::Partly => (WAITING, "partly"),
         Standing::Skipped => (WAITING, "skipped"),
     }
 }
@@ -84,12 +85,11 @@ fn tally(stage: &Stage, standings: &[Standing]) -> String {
         Style::new()
     };
     let mut tally = format!("{style}{}/{}{style:#}", done(&required), required.len());
-    let skipped = standings
-        .iter()
-        .filter(|&standing| *standing == Standing::Skipped)
-        .count();
-    if skipped > 0 {
-        tally += &format!(", {skipped} skipped");
+    for standing in [Standing::Skipped, Standing::Partly] {
+        match standings.iter().filter(|&it| *it == standing).count() {
+            0 => {}
+            count => tally += &format!(", {count} {}", label(&standing).1),
+        }
     }
     if !extras.is_empty() {
         tally += &format!("  {DIM}extras {}/{}{DIM:#}", done(&extras), extras.len());

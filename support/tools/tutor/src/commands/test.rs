@@ -55,12 +55,8 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
         reports.extend(report);
     }
     if unfinished.is_empty() {
-        let rows = reports.iter().flat_map(|report| &report.rows);
         let next = next_step(tutor, arguments.build, &selections)?;
-        match rows.filter(|row| row.total() == Total::Skipped).count() {
-            0 => println!("{GOOD}Passed.{GOOD:#}{next}"),
-            skipped => println!("{WAITING}Done, with {skipped} skipped.{WAITING:#}{next}"),
-        }
+        println!("{}{next}", conclusion(&reports));
         return Ok(ExitCode::SUCCESS);
     }
     if reports.len() == selections.len() && reports.iter().all(Report::is_held_back_by_machine) {
@@ -77,6 +73,17 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
         println!("{advice}");
     }
     Ok(ExitCode::FAILURE)
+}
+
+/// The last word on reports that leave nothing to do. It says "Passed" only of a plain pass.
+fn conclusion(reports: &[Report]) -> String {
+    let rows = || reports.iter().flat_map(|report| &report.rows);
+    let count = |total| rows().filter(|row| row.total() == total).count();
+    match (count(Total::Skipped), count(Total::Partly)) {
+        (0, 0) => format!("{GOOD}Passed.{GOOD:#}"),
+        (0, _) => format!("{WAITING}Done, as far as this machine can check.{WAITING:#}"),
+        (skipped, _) => format!("{WAITING}Done, with {skipped} skipped.{WAITING:#}"),
+    }
 }
 
 /// Works out what the arguments ask for.
@@ -142,10 +149,7 @@ fn check_stage<'a>(
     for row in &mut report.rows {
         let is_ready = match selection.check {
             Some(_) => row.verdicts.is_empty(),
-            None => matches!(
-                row.total(),
-                Total::Passed | Total::Skipped | Total::NoChecks
-            ),
+            None => row.is_done() || row.total() == Total::NoChecks,
         };
         row.awaits_loom = is_ready && checks.lacks_models_of(tutor, row.exercise.id)?;
     }
@@ -202,10 +206,15 @@ fn run_into(report: &mut Report, selection: &Selection, checks: &Checks, kind: K
 fn remember(tutor: &Tutor, report: &Report, digests: Vec<String>) {
     Progress::update(tutor, |progress| {
         for (row, code) in report.rows.iter().zip(digests) {
-            let passed = row.total() == Total::Passed;
+            let partly = row.total() == Total::Partly;
+            let passed = partly || row.total() == Total::Passed;
             // Under --own, the fault may be in an earlier stage.
             if passed || (row.total() == Total::Failed && !report.build.own) {
-                progress.record(row.exercise.id).checked = Some(Checked { code, passed });
+                progress.record(row.exercise.id).checked = Some(Checked {
+                    code,
+                    passed,
+                    partly,
+                });
             }
         }
     });

@@ -131,6 +131,10 @@ fn neither_a_skip_nor_what_the_machine_lacks_is_a_pass() {
     lacking.says("(no abacus)").omits("fix exercise");
     book.tutor("").says("unchecked 1.2");
     assert!(!book.root.join("target/loom").exists());
+    book.edit("tests/stage-01/mod.rs", "1.3", "1.2");
+    book.answer("1.3", "self.0 * self.0");
+    book.tutor("test 1.2").says("partly 1.2").omits("assed");
+    book.tutor("").says("1 skipped, 1 partly");
 }
 
 #[test]
@@ -144,9 +148,13 @@ fn a_file_in_no_module_is_no_part_of_an_answer() {
 }
 
 #[test]
-fn nocapture_shows_what_a_passing_check_prints() {
+fn nocapture_reaches_the_checks_program() {
     let book = Sandbox::new();
-    book.answer("1.1", r#"println!("at {n}"); n * 2"#);
+    let is_asked = r#"std::env::args().any(|it| it == "--nocapture")"#;
+    book.answer(
+        "1.1",
+        &format!(r#"if {is_asked} {{ eprintln!("at {{n}}") }} n * 2"#),
+    );
     book.tutor("test 1.1").exits(0).omits("at 3");
     for option in ["--nocapture", "-- --nocapture"] {
         book.tutor(&format!("test 1.1 {option}"))
