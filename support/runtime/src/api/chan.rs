@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 use std::error::Error;
-use std::ptr::NonNull;
+use std::ptr::{self, NonNull};
 use std::sync::Arc;
 use std::{fmt, iter};
 
@@ -50,10 +50,15 @@ pub struct Closed<T>(pub T);
 impl<T> Closed<T> {
     #[inline]
     pub(super) fn unless_sent(slot: &mut Option<T>) -> Result<(), Self> {
-        match slot.take() {
+        match slot {
             None => Ok(()),
-            Some(unsent) => Err(Self(unsent)),
+            Some(_) => Self::give_back(slot),
         }
+    }
+
+    #[cold]
+    fn give_back(slot: &mut Option<T>) -> Result<(), Self> {
+        Err(Self(slot.take().expect("the slot is full")))
     }
 }
 
@@ -330,9 +335,12 @@ impl<T> State<T> {
 
     #[inline]
     fn push_from(&mut self, slot: &mut Option<T>) {
-        if let Some(value) = slot.take() {
-            self.buffer.push_back(value);
-        }
+        let Some(value) = slot else { return };
+        // Not `slot.take()`, which costs a debug build two more copies on the stack.
+        // SAFETY: the slot is emptied without dropping what has been moved out of it. Only a lack
+        // of memory could stop `push_back` in between, and that aborts.
+        self.buffer.push_back(unsafe { ptr::read(value) });
+        forget_value(slot);
     }
 
     #[inline]
@@ -351,11 +359,18 @@ impl<T> State<T> {
 
 /// Moves a value to an empty slot.
 ///
-/// This, `push_from` and `pop_into` are functions so that a debug build, which gives every
-/// temporary its own place in the frame, has the copies of only one of them on the stack at a time.
+/// Each step that moves a value is a function of its own. A debug build gives every temporary its
+/// own place in the frame, so one function that did them all would need room for a dozen values.
 #[inline]
 fn move_value<T>(from: &mut Option<T>, to: &mut Option<T>) {
     *to = from.take();
+}
+
+/// Empties a slot without dropping its value.
+#[inline]
+fn forget_value<T>(slot: &mut Option<T>) {
+    // SAFETY: a `&mut` is valid for writing.
+    unsafe { ptr::write(slot, None) }
 }
 
 impl<T> Clone for Chan<T> {

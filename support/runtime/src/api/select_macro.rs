@@ -108,12 +108,9 @@ macro_rules! select {
 
     (@run [$((($case:ident $take:ident $result:pat) $body:expr))*] $wait:expr, $otherwise:expr) => {{
         $crate::selectgo([$(&mut $case as &mut dyn $crate::AnyCase),*], $wait);
-        $(if $case.is_chosen() {
-            match $case.$take() {
-                $result => $body,
-            }
-        } else)* {
-            $otherwise
+        match () {
+            $(() if $case.is_chosen() => match $case.$take() { $result => $body },)*
+            () => $otherwise,
         }
     }};
     ($($arms:tt)*) => {
