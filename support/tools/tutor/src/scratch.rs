@@ -130,7 +130,7 @@ impl<'a> Scratch<'a> {
         }
         let package = twin.join("stages").join(&self.package);
         fs::create_dir_all(&package)?;
-        fs::write(package.join("Cargo.toml"), self.manifest()?.to_string())?;
+        fs::write(package.join("Cargo.toml"), self.manifest(twin)?.to_string())?;
         if let Some(versions) = files::read_if_present(&workbook.path("Cargo.lock"))? {
             fs::write(twin.join("Cargo.lock"), versions)?;
         }
@@ -139,24 +139,26 @@ impl<'a> Scratch<'a> {
     }
 
     /// The reference's manifest, with the copy as its library.
-    fn manifest(&self) -> Result<Table> {
+    fn manifest(&self, twin: &Path) -> Result<Table> {
         let reference = Tree::Reference.folder(self.stage);
         let text = self.tutor.workbook.text(reference.join("Cargo.toml"))?;
         let mut manifest: Table = text.parse()?;
-        let in_reference = |path: &str| format!("../../{}/{path}", reference.display());
+        // Cargo shortens a full path inside the twin, so messages name files as the learner knows them.
+        let in_twin =
+            |folder: &Path, path: &str| twin.join(folder).join(path).display().to_string();
         for section in ["dependencies", "dev-dependencies"] {
             let all = manifest.get_mut(section).and_then(|it| it.as_table_mut());
             for (_, dependency) in all.into_iter().flatten() {
                 if let Some(toml::Value::String(path)) = dependency.get_mut("path") {
-                    *path = in_reference(path);
+                    *path = in_twin(&reference, path);
                 }
             }
         }
         // By its name, the harness takes it for neither the reference nor the learner's stage.
         manifest["package"]["name"] = self.package.as_str().into();
         let library = Tree::Reference.library(self.stage);
-        let copy = format!("../../{}/lib.rs", self.folder.display());
-        let checks = in_reference("tests/checks.rs");
+        let copy = in_twin(&self.folder, "lib.rs");
+        let checks = in_twin(&reference, "tests/checks.rs");
         manifest.extend(toml::toml! {
             lib = { name = library, path = copy }
             test = [{ name = "checks", path = checks, harness = false }]

@@ -223,7 +223,8 @@ fn a_planted_bug_is_checked_and_never_overwritten() {
         .says("wrong number")
         .omits("squared");
     book.edit(copy, "n * n", "n *");
-    book.tutor("drill bug").exits(2).says("did not build");
+    let broken = book.tutor("drill bug").exits(2).says("did not build");
+    broken.says(&format!("--> {copy}:"));
     book.edit(copy, "n *\n", "n * 3\n");
     book.tutor("drill bug").exits(1).says("Not fixed yet");
     book.tutor("drill bug 2").exits(2).says("still open");
