@@ -4,9 +4,9 @@ use std::marker::PhantomData;
 use std::mem::{self, ManuallyDrop};
 
 use crate::lifecycle::panics;
-use crate::sync::{Acquire, Relaxed, Release, Word, light_fence};
+use crate::sync::{self, Acquire, Relaxed, Release, Word, light_fence};
 use crate::trace::Event;
-use crate::{Commit, G, M, Mode, Tenure, WaitReason, os};
+use crate::{Commit, G, M, Mode, Tenure, WaitReason};
 
 const STARTED_TWICE: &str = "this G has no task to run. If it was started twice, its context was \
                              not saved in g.sched when it switched out, or was overwritten";
@@ -14,8 +14,8 @@ const STARTED_TWICE: &str = "this G has no task to run. If it was started twice,
 /// The M of the calling thread, if it is one of a runtime's. Ask again after every switch.
 #[inline]
 pub fn getm() -> Option<&'static M> {
-    // SAFETY: `run_thread` alone sets the variable, to a word made from this same type.
-    unsafe { Option::from_word(os::tls::get()) }
+    // SAFETY: whoever sets the variable sets it to a word made from this same type.
+    unsafe { Option::from_word(sync::thread_word()) }
 }
 
 /// The goroutine that the calling thread is running, if any.

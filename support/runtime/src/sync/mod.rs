@@ -83,6 +83,12 @@ mod backend {
         crate::os::membarrier();
     }
 
+    /// The runtime's one thread-local, which says which M the calling thread is.
+    #[inline(always)]
+    pub(crate) fn thread_word() -> usize {
+        crate::os::tls::get()
+    }
+
     /// Puts the thread to sleep for at least `time`.
     pub fn nap(time: Duration) {
         std::thread::sleep(time);
@@ -157,6 +163,11 @@ mod backend {
     #[track_caller]
     pub fn heavy_fence() {
         super::fence(super::SeqCst);
+    }
+
+    /// A model's threads all share one real thread, so each has a word of its own instead.
+    pub(crate) fn thread_word() -> usize {
+        witness::thread_word().unwrap_or_else(crate::os::tls::get)
     }
 
     /// Loom has no clock, and already tries every delay. So this only leaves a step in the log.

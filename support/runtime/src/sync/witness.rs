@@ -1,6 +1,6 @@
 //! Under loom, a log of every atomic operation, so that a failure can show its interleaving.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::panic::Location;
 
 /// One operation of one thread.
@@ -21,11 +21,24 @@ pub const DRAW: &str = "draws a random number";
 
 // Loom runs all of a model's threads on one real thread, so they share std's thread-locals.
 std::thread_local!(static STEPS: RefCell<Vec<Step>> = const { RefCell::new(Vec::new()) });
-loom::thread_local!(static NAME: std::cell::Cell<&'static str> = std::cell::Cell::new("main"));
+loom::thread_local!(static NAME: Cell<&'static str> = Cell::new("main"));
+loom::thread_local!(static WORD: Cell<Option<usize>> = Cell::new(None));
 
 /// Names the calling loom thread in the log.
 pub fn name_thread(name: &'static str) {
     NAME.with(|slot| slot.set(name));
+}
+
+/// Makes the calling loom thread an M, so that it can call the API.
+///
+/// # Safety
+/// `word` is made from an `Option<&'static M>`, and no other thread acts as that M.
+pub unsafe fn set_thread_word(word: usize) {
+    WORD.with(|slot| slot.set(Some(word)));
+}
+
+pub(super) fn thread_word() -> Option<usize> {
+    WORD.with(Cell::get)
 }
 
 /// Empties the log.
