@@ -95,7 +95,7 @@ quiz *arguments:
 drill *arguments:
     @{{ _tutor }} drill "$@"
 
-# Sit a timed mock interview
+# Take a timed mock interview
 [no-cd, no-exit-message]
 interview *arguments:
     @{{ _tutor }} interview "$@"

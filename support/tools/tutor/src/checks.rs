@@ -86,7 +86,7 @@ impl Checks {
     }
 
     /// Runs the `wanted` checks, and returns their verdicts in that order: a check that never
-    /// reported has failed. `enough` hears each verdict as it arrives. If it says so, the run stops
+    /// reported has failed. `enough` is given each verdict as it arrives. If it says so, the run stops
     /// there and returns only that one.
     pub fn run(
         &self,

@@ -7,7 +7,7 @@ use anstream::println;
 use anyhow::{Context, Result};
 use course::files;
 
-use crate::progress::Lock;
+use crate::lock::Lock;
 use crate::{Tutor, term};
 
 /// What to do to a file.

@@ -10,6 +10,7 @@ mod checks;
 mod commands;
 mod edit;
 mod file_times;
+mod lock;
 mod practising;
 mod progress;
 mod report;

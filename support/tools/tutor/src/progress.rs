@@ -4,45 +4,17 @@
 //! still has that digest.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, TryLockError};
 use std::path::Path;
 
-use anstream::eprintln;
 use anyhow::{Context, Result, ensure};
 use course::{ExerciseId, Stage, files};
 use serde::{Deserialize, Serialize};
 
+use crate::lock::Lock;
 use crate::{Tutor, answers, term};
 
 pub const FILE: &str = "progress.json";
 const FORMAT: u32 = 1;
-
-/// The right to change the learner's files and state. The system releases it when the process
-/// ends, however it ends, so an interrupted command leaves nothing to clean up.
-pub struct Lock {
-    _file: File,
-}
-
-impl Lock {
-    /// Waits for any other command that is changing them.
-    pub fn take(tutor: &Tutor) -> Result<Self> {
-        let path = tutor.state_path("lock");
-        let attempt = || -> Result<File> {
-            fs::create_dir_all(tutor.state_path(""))?;
-            let file = File::create(&path)?;
-            match file.try_lock() {
-                Err(TryLockError::WouldBlock) => {
-                    eprintln!("Waiting for another command to finish...");
-                    file.lock()?;
-                }
-                other => other?,
-            }
-            Ok(file)
-        };
-        let _file = attempt().with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(Self { _file })
-    }
-}
 
 /// Everything that is remembered about the exercises.
 #[derive(Default, Serialize, Deserialize)]
@@ -50,12 +22,12 @@ pub struct Progress {
     format: u32,
     /// An exercise of the stage that was checked last, since a learner may start anywhere.
     pub working_on: Option<ExerciseId>,
-    pub exercises: BTreeMap<ExerciseId, Record>,
+    pub exercises: BTreeMap<ExerciseId, ExerciseProgress>,
 }
 
 /// What is remembered about one exercise.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Record {
+pub struct ExerciseProgress {
     pub hints_seen: usize,
     /// The [`answers::answer_digest`] that `skip` left.
     pub skipped: Option<String>,
@@ -145,7 +117,7 @@ impl Progress {
     }
 
     /// One exercise's record, new if need be.
-    pub fn record(&mut self, id: ExerciseId) -> &mut Record {
+    pub fn record(&mut self, id: ExerciseId) -> &mut ExerciseProgress {
         self.exercises.entry(id).or_default()
     }
 

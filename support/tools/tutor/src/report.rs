@@ -16,7 +16,7 @@ pub struct Report<'a> {
     pub build: Build,
     pub rows: Vec<Row<'a>>,
     /// Whether the heading and the first failure have been printed.
-    pub is_opened: bool,
+    pub has_shown_failure: bool,
 }
 
 /// The verdicts on one exercise.
@@ -166,29 +166,29 @@ impl Report<'_> {
     }
 
     /// Whether nothing but this machine keeps it from passing.
-    pub fn is_held_back_by_machine(&self) -> bool {
+    pub fn lacks_only_machine_support(&self) -> bool {
         (self.required()).all(|row| row.is_done() || row.total() == Total::NotRun)
     }
 
     /// Prints the first failure as soon as no other can come before it. One mistake can hang many
     /// later checks, and the learner may as well be reading meanwhile.
-    pub fn open_early(&mut self, wanted: &[String], heard: &[Verdict]) {
-        if self.is_opened {
+    pub fn show_first_failure(&mut self, wanted: &[String], received: &[Verdict]) {
+        if self.has_shown_failure {
             return;
         }
         let names = self
             .required()
             .flat_map(|row| wanted.iter().filter(|name| belongs(row.exercise.id, name)));
         let failure = names
-            .map_while(|name| heard.iter().find(|verdict| verdict.full_name() == *name))
+            .map_while(|name| received.iter().find(|verdict| verdict.full_name() == *name))
             .find_map(with_its_message);
         if failure.is_some() {
-            self.print_opening(failure);
-            self.is_opened = true;
+            self.print_heading(failure);
+            self.has_shown_failure = true;
         }
     }
 
-    fn print_opening(&self, failure: Option<(&Verdict, &str)>) {
+    fn print_heading(&self, failure: Option<(&Verdict, &str)>) {
         let flags = self.build.flags();
         println!(
             "{BOLD}{}: {}{BOLD:#}{flags}\n",
@@ -207,9 +207,9 @@ impl Report<'_> {
 
     /// The first failure in full, and then a line for each exercise.
     pub fn print(&self) {
-        if !self.is_opened {
+        if !self.has_shown_failure {
             let rows = self.required().chain(&self.rows);
-            self.print_opening(rows.flat_map(Row::failures).next());
+            self.print_heading(rows.flat_map(Row::failures).next());
         }
         let width = self
             .rows

@@ -1,9 +1,9 @@
 //! Builds the book, first installing in the user's cache folder whatever tools it lacks.
 
-use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, Stdio};
+use std::{env, iter};
 
 use anstream::{eprintln, println};
 use anyhow::{Context, Result};
@@ -24,8 +24,6 @@ struct Tool {
     pinned: &'static str,
     /// A version that is already installed will do if it starts like this.
     accepted: &'static str,
-    /// The line of `book.toml` that calls for it.
-    needed_by: &'static str,
     install_flags: &'static [&'static str],
 }
 
@@ -34,14 +32,12 @@ const TOOLS: [Tool; 2] = [
         name: "mdbook",
         pinned: include_str!("../../../../../book/mdbook-version").trim_ascii(),
         accepted: "0.5.",
-        needed_by: "[book]",
         install_flags: &["--no-default-features", "--features=search"],
     },
     Tool {
         name: "mdbook-quiz",
         pinned: "0.5.0",
         accepted: "0.5.0",
-        needed_by: "[preprocessor.quiz]",
         install_flags: &[],
     },
 ];
@@ -57,26 +53,17 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
 pub fn build(tutor: &Tutor, folder: &Path, open: bool) -> Result<()> {
     let root = cache_folder()?.join("gmp-workbook");
     let inherited = env::var_os("PATH").unwrap_or_default();
-    let path = env::join_paths(
-        [root.join("bin")]
-            .into_iter()
-            .chain(env::split_paths(&inherited)),
-    )?;
-    let settings = tutor.workbook.text("book/book.toml")?;
-    for tool in &TOOLS {
-        if settings.lines().any(|line| line.trim() == tool.needed_by) && !tool.is_on(&path) {
-            tool.install(tutor, &root)?;
-        }
+    let folders = iter::once(root.join("bin")).chain(env::split_paths(&inherited));
+    let path = env::join_paths(folders)?;
+    for tool in TOOLS.iter().filter(|tool| !tool.is_on(&path)) {
+        tool.install(tutor, &root)?;
     }
     let mut mdbook = Command::new("mdbook");
-    mdbook
-        .env("PATH", path)
-        .current_dir(tutor.workbook.path("book"));
-    mdbook
-        .args(["build", "--dest-dir"])
-        .arg(folder)
-        .args(open.then_some("--open"));
-    system::output_of(&mut mdbook).context("the book did not build")?;
+    mdbook.current_dir(tutor.workbook.path("book"));
+    mdbook.args(["build", "--dest-dir"]).arg(folder);
+    mdbook.args(open.then_some("--open")).env("PATH", path);
+    // A browser that it opens would keep a pipe open.
+    system::output_of(mdbook.stdout(Stdio::inherit())).context("the book did not build")?;
     Ok(())
 }
 

@@ -72,7 +72,7 @@ pub enum Command {
     /// Predict a program's output, or find a bug
     #[command(subcommand)]
     Drill(drill::Drill),
-    /// Sit a timed mock interview
+    /// Take a timed mock interview
     Interview(interview::Arguments),
     /// Run the checks on wrong answers, which must fail, and on other right ones
     Audit(audit::Arguments),

@@ -24,7 +24,7 @@ pub struct Arguments {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Fate {
+enum Ending {
     Killed,
     Harmless,
     /// It passed and is not listed as harmless, or it is listed and failed.
@@ -33,7 +33,7 @@ enum Fate {
 
 pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
     let harmless = mutant::harmless(&tutor.workbook)?;
-    let mut fates = Vec::new();
+    let mut endings = Vec::new();
     for stage in tutor.course.stages_or_all(&arguments.stages)? {
         let scratch = Scratch::at(tutor, stage.id, "mutants", &stage.id.to_string());
         let mut mutants = mutants_of(tutor, stage.id)?;
@@ -45,18 +45,21 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
                 continue;
             }
             let fails = first_failure(&scratch, mutant.exercise)?.is_some();
-            let (fate, word) = match (fails, harmless.contains(&mutant.name)) {
-                (true, false) => (Fate::Killed, "killed"),
-                (false, true) => (Fate::Harmless, "harmless"),
-                (false, false) => (Fate::Unexplained, "SURVIVED"),
-                (true, true) => (Fate::Unexplained, "REFUSED"),
+            let (ending, word) = match (fails, harmless.contains(&mutant.name)) {
+                (true, false) => (Ending::Killed, "killed"),
+                (false, true) => (Ending::Harmless, "harmless"),
+                (false, false) => (Ending::Unexplained, "SURVIVED"),
+                (true, true) => (Ending::Unexplained, "REFUSED"),
             };
             println!("{word:<9} {}", mutant.name);
-            fates.push((mutant.origin, fate));
+            endings.push((mutant.origin, ending));
         }
     }
-    summarise(&fates);
-    if fates.iter().all(|&(_, fate)| fate != Fate::Unexplained) {
+    summarise(&endings);
+    if endings
+        .iter()
+        .all(|&(_, ending)| ending != Ending::Unexplained)
+    {
         return Ok(ExitCode::SUCCESS);
     }
     println!("For each line in capitals, mend the checks or {HARMLESS}.");
@@ -93,16 +96,16 @@ fn first_failure(scratch: &Scratch, exercise: ExerciseId) -> Result<Option<Strin
     Ok(verdicts.iter().find_map(Verdict::failure))
 }
 
-fn summarise(fates: &[(Origin, Fate)]) {
+fn summarise(endings: &[(Origin, Ending)]) {
     let origins = [
         (Origin::CargoMutants, "from cargo-mutants"),
         (Origin::Omission, "with a step left out"),
         (Origin::Ordering, "with a weaker ordering"),
     ];
     for (origin, title) in origins {
-        let count = |fate| fates.iter().filter(|&&it| it == (origin, fate)).count();
+        let count = |ending| endings.iter().filter(|&&it| it == (origin, ending)).count();
         let [killed, harmless, unexplained] =
-            [Fate::Killed, Fate::Harmless, Fate::Unexplained].map(count);
+            [Ending::Killed, Ending::Harmless, Ending::Unexplained].map(count);
         println!(
             "mutants {title}: {killed} killed, {harmless} harmless, {unexplained} unexplained"
         );

@@ -8,7 +8,8 @@ use anyhow::Result;
 use course::{ExerciseId, StageId, Tree, files, starter};
 
 use crate::edit::{self, Change};
-use crate::progress::{Lock, Progress};
+use crate::lock::Lock;
+use crate::progress::Progress;
 use crate::{Tutor, answers};
 
 #[derive(clap::Args)]

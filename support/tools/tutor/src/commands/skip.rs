@@ -6,7 +6,8 @@ use anstream::println;
 use anyhow::Result;
 use course::region::Source;
 
-use crate::progress::{Lock, Progress};
+use crate::lock::Lock;
+use crate::progress::Progress;
 use crate::{Tutor, answers, edit, term};
 
 #[derive(clap::Args)]

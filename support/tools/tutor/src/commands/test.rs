@@ -59,7 +59,7 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
         println!("{}{next}", conclusion(&reports));
         return Ok(ExitCode::SUCCESS);
     }
-    if reports.len() == selections.len() && reports.iter().all(Report::is_held_back_by_machine) {
+    if reports.len() == selections.len() && reports.iter().all(Report::lacks_only_machine_support) {
         bail!(
             "this machine cannot run all the checks of {}, for the reasons above. That is no \
              fault in the code. book/src/setup.md says what the machine needs.",
@@ -125,7 +125,7 @@ fn check_stage<'a>(
         stage,
         build,
         rows: Vec::new(),
-        is_opened: false,
+        has_shown_failure: false,
     };
     // Taken before the build, so that a file saved meanwhile is not credited with this verdict.
     let mut digests = Vec::new();
@@ -188,10 +188,10 @@ fn run_into(report: &mut Report, selection: &Selection, checks: &Checks, kind: K
             wanted.push(name.clone());
         }
     }
-    let mut heard = Vec::new();
+    let mut received = Vec::new();
     let verdicts = checks.run(&wanted, |verdict| {
-        heard.push(verdict.clone());
-        report.open_early(&wanted, &heard);
+        received.push(verdict.clone());
+        report.show_first_failure(&wanted, &received);
         false
     })?;
     for row in &mut report.rows {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use course::files;
 use practice::history::History;
 
-use crate::progress::Lock;
+use crate::lock::Lock;
 use crate::{Tutor, term};
 
 pub const FILE: &str = "practice.json";

@@ -14,7 +14,7 @@ use anstream::println;
 use anyhow::{Context, Result, ensure};
 use course::{Workbook, files};
 
-use crate::progress::Lock;
+use crate::lock::Lock;
 use crate::{Tutor, edit, term};
 
 /// Has a file for each earlier release, with the ids that git gives the release's files.
