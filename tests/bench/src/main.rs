@@ -3,8 +3,8 @@
 //! Each pair is measured by criterion in a process of its own, so that none inherits another's
 //! heap or threads, and so that a learner's stage which crashes or hangs can be reported.
 
+mod rows;
 mod subjects;
-mod workloads;
 
 use std::io::{IsTerminal, stderr};
 use std::path::Path;
@@ -18,8 +18,8 @@ use course::{Workbook, files};
 use criterion::{Criterion, SamplingMode};
 use procfs::Current;
 
+use crate::rows::{Measure, WORKLOADS, Workload};
 use crate::subjects::Subject;
-use crate::workloads::{Measure, WORKLOADS, Workload};
 
 const METHOD: &str = "Each figure is criterion's median of 10 samples, taken over half a second \
     after a warm-up, in a release build with LTO and a process of its own. Workloads have one P \
@@ -122,7 +122,7 @@ fn measure_here(workload: &Workload, subject: Subject, folder: &Path) -> Result<
     });
     let figure = match workload.measure {
         Measure::Once(measure) => measure(subject),
-        Measure::Time(time) => 1e9 / median_nanos(folder, |count| time(subject, count))?,
+        Measure::Time(time) => 1e9 / median_nanos(folder, |count| time(subject, count as usize))?,
     };
     Ok(fs::write(folder.join(FIGURE), figure.to_string())?)
 }

@@ -1,5 +1,5 @@
 // Command peers runs one workload on Go: peers WORKLOAD PROCS N WIDTH.
-// It prints the same figures as the Rust contestants, which src/lib.rs describes.
+// It prints the same figures as the Rust contestants, which tests/workloads/src/contest.rs describes.
 package main
 
 import (

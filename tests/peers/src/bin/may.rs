@@ -1,5 +1,5 @@
-//! The workloads on may. It takes two mappings for each stack, so those that keep more than about
-//! 32,000 tasks alive are left out.
+//! The workloads on may. It takes two mappings for each stack, so those that would pass
+//! `vm.max_map_count` are left out.
 
 use std::io::{Read, Write};
 use std::sync::atomic::{AtomicUsize, Ordering::*};
@@ -8,7 +8,7 @@ use std::{mem, thread};
 use may::coroutine::{Builder, yield_now};
 use may::net::{TcpListener, TcpStream};
 use may::sync::{Mutex, Semphore, SyncFlag, mpmc, mpsc, spsc};
-use peers::*;
+use workloads::contest::*;
 
 fn main() {
     let mut run = Run::from_arguments();

@@ -4,8 +4,8 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::AcqRel};
 use std::time::{Duration, Instant};
 
-use peers::*;
 use pocket::M;
+use workloads::contest::*;
 
 struct Round {
     run: Mutex<Option<Run>>,

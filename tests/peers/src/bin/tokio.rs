@@ -3,12 +3,12 @@
 use std::sync::atomic::{AtomicUsize, Ordering::*};
 use std::{mem, thread};
 
-use peers::*;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Mutex, Notify, mpsc, oneshot, watch};
 use tokio::task::{self, spawn as go};
 use tokio::time::sleep;
+use workloads::contest::*;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -2,10 +2,14 @@
 
 use std::collections::HashMap;
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
+use std::time::Duration;
+use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::NamedTempFile;
+use wait_timeout::ChildExt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Contestant {
@@ -20,8 +24,9 @@ pub enum Contestant {
 /// The figures that one run printed, by name.
 pub type Figures = HashMap<String, f64>;
 
-/// For one run of one contestant. The slowest takes a few seconds at the usual size.
-const TIME_LIMIT: &str = "120s";
+/// For one run of one contestant. The slowest takes a few seconds at the usual size, but a peer
+/// can hang.
+const TIME_LIMIT: Duration = Duration::from_secs(120);
 
 impl Contestant {
     pub const ALL: [Self; 5] = [Self::Ours, Self::Go, Self::Tokio, Self::May, Self::Pocket];
@@ -38,35 +43,32 @@ impl Contestant {
 
     /// Its program is beside this one.
     fn program(self) -> Result<PathBuf> {
-        Ok(std::env::current_exe()?.with_file_name(self.name().to_lowercase()))
+        Ok(env::current_exe()?.with_file_name(self.name().to_lowercase()))
     }
 
     pub fn run(self, workload: &str, sizes: [usize; 3]) -> Result<Figures> {
-        /// The exit code of timeout(1) when the time runs out.
-        const TIMED_OUT: i32 = 124;
-        // A peer can hang: may has been seen to, in `echo` on two threads.
-        let output = Command::new("timeout")
-            .args(["--foreground", TIME_LIMIT])
-            .arg(self.program()?)
+        // Files, since a full pipe would stop the program while we wait for it.
+        let (stdout, stderr) = (NamedTempFile::new()?, NamedTempFile::new()?);
+        let mut child = Command::new(self.program()?)
             .arg(workload)
             .args(sizes.map(|size| size.to_string()))
-            .output()
+            .stdout(stdout.reopen()?)
+            .stderr(stderr.reopen()?)
+            .spawn()
             .with_context(|| format!("cannot start {}", self.name()))?;
-        ensure!(
-            output.status.code() != Some(TIMED_OUT),
-            "it had not finished after {TIME_LIMIT}"
-        );
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        ensure!(
-            output.status.success(),
-            "{}",
-            complaint.trim().lines().take(2).collect::<String>()
-        );
+        let Some(status) = child.wait_timeout(TIME_LIMIT)? else {
+            child.kill()?;
+            child.wait()?;
+            bail!("it had not finished after {TIME_LIMIT:?}");
+        };
+        let complaint = fs::read_to_string(stderr)?;
+        let complaint = String::from_iter(complaint.trim().lines().take(2));
+        ensure!(status.success(), "{status}: {complaint}");
         let figure = |word: &str| {
             let (name, value) = word.split_once('=').context("a figure is name=value")?;
             Ok((name.to_owned(), value.parse()?))
         };
-        String::from_utf8(output.stdout)?
+        fs::read_to_string(stdout)?
             .split_whitespace()
             .map(figure)
             .collect()
@@ -75,11 +77,12 @@ impl Contestant {
 
 /// Builds every contestant. Returns Go's version, or `None` if Go is not installed.
 pub fn build() -> Result<Option<String>> {
-    let home = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let mut cargo = Command::new(env!("CARGO"));
+    let set_by_cargo = |name| env::var_os(name).context("start this with `just peers`");
+    let home = PathBuf::from(set_by_cargo("CARGO_MANIFEST_DIR")?);
+    let mut cargo = Command::new(set_by_cargo("CARGO")?);
     let built = cargo
         .args(["build", "--release", "--bins"])
-        .current_dir(home)
+        .current_dir(&home)
         .status()?;
     ensure!(built.success(), "the Rust contestants did not build");
 

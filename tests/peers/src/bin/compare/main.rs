@@ -72,6 +72,11 @@ fn measure(
         scale(workload.n, arguments.size),
         scale(workload.width, arguments.width),
     );
+    // For these, `n` is a time in milliseconds, which must be long enough for every hog to start.
+    let n = match workload.name {
+        "hog" | "hogs" => n.max(1000),
+        _ => n,
+    };
     let others = workload
         .others
         .iter()

@@ -19,7 +19,7 @@ impl Row {
         Some(values.as_slice()).filter(|values| !values.is_empty())
     }
 
-    /// How many times better we are. Each round gives a ratio, so that the machine's moods cancel.
+    /// How many times better we are. Each round gives a ratio, so that drift in the machine's speed cancels.
     fn ratio(&self, peer: Contestant) -> Option<f64> {
         let rounds = self.of(peer)?.iter().zip(self.of(Ours)?);
         Some(quantile(rounds.map(|(theirs, ours)| theirs / ours), 0.5))

@@ -81,6 +81,13 @@ pub const WORKLOADS: &[Workload] = &[
     // Connections.
     row("echo", [40_000, 100], ALL, EACH, Group::Other),
     row("blocking", [1280, 64], ALL, &["wall_ms"], Group::Other),
+    row(
+        "stdmutex",
+        [20_000, 0],
+        &[],
+        &["times_work", "peak_threads"],
+        Group::Other,
+    ),
     row("hog", [2100, 0], &[Go], &["p99_ms"], Group::Other),
     row("hogs", [1000, 8], &[Go], &["cores"], Group::Footprint),
     row("idle", [1000, 0], &[Go], &["cpu_ms"], Group::Footprint),
@@ -96,6 +103,13 @@ pub const WORKLOADS: &[Workload] = &[
         [1_000_000, 0],
         &[Go],
         &["bytes_each"],
+        Group::Footprint,
+    ),
+    row(
+        "release",
+        [200_000, 0],
+        &[],
+        &["seconds", "grown_mb", "left_mb"],
         Group::Footprint,
     ),
 ];

@@ -1,4 +1,4 @@
-//! What the Rust contestants share.
+//! What the Rust contestants of `just peers` share. Nothing here uses the runtime.
 //!
 //! Each is run as `PROGRAM WORKLOAD PROCS N WIDTH`, checks a checksum, and prints one line of
 //! `name=value` figures. `N` is the number of operations. `WIDTH` is the workload's other size, such
@@ -52,19 +52,24 @@ impl Run {
         *(self.stopped).get_or_insert_with(|| (wall.elapsed(), cpu_time() - cpu))
     }
 
+    /// Adds a figure to the report.
+    pub fn note(&mut self, name: &str, value: f64) {
+        self.figures += &format!(" {name}={value}");
+    }
+
     /// Adds the median and the 99th percentile of `delays`.
     pub fn note_delays(&mut self, delays: impl IntoIterator<Item = Duration>) {
         let mut delays = Vec::from_iter(delays);
         delays.sort_unstable();
         for percent in [50, 99] {
             let delay = delays[delays.len() * percent / 100];
-            self.figures += &format!(" p{percent}_ms={}", delay.as_secs_f64() * 1e3);
+            self.note(&format!("p{percent}_ms"), delay.as_secs_f64() * 1e3);
         }
     }
 
     /// Adds how much [`memory`] has grown since `before`, for each of the `n` goroutines.
     pub fn note_growth(&mut self, before: f64) {
-        self.figures += &format!(" bytes_each={}", (memory() - before) / self.n as f64);
+        self.note("bytes_each", (memory() - before) / self.n as f64);
     }
 
     pub fn report(mut self) -> ! {
@@ -75,7 +80,7 @@ impl Run {
             wall.as_secs_f64() * 1e3,
             cpu.as_secs_f64() * 1e3,
             cpu.div_duration_f64(wall),
-            status_bytes("VmHWM") / 1e6,
+            status("VmHWM") * 1024.0 / 1e6,
             self.figures
         );
         process::exit(0)
@@ -92,21 +97,16 @@ fn cpu_time() -> Duration {
     Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
-fn status_bytes(key: &str) -> f64 {
+/// A number from the kernel's status of this process. Sizes are in KiB.
+pub(crate) fn status(key: &str) -> f64 {
     let status = fs::read_to_string("/proc/self/status").unwrap();
     let line = status.lines().find(|line| line.starts_with(key)).unwrap();
-    1024.0
-        * line
-            .split_whitespace()
-            .nth(1)
-            .unwrap()
-            .parse::<f64>()
-            .unwrap()
+    line.split_whitespace().nth(1).unwrap().parse().unwrap()
 }
 
 /// Resident memory and page tables, in bytes.
 pub fn memory() -> f64 {
-    status_bytes("VmRSS") + status_bytes("VmPTE")
+    1024.0 * (status("VmRSS") + status("VmPTE"))
 }
 
 pub fn leak<T>(value: T) -> &'static T {
