@@ -45,23 +45,28 @@ pub fn freeze(m: &M) {
 /// The heartbeat also stops when sysmon is merely waiting for a core. If every frozen thread thawed
 /// then, they would keep it waiting longer still.
 pub fn freeze_and_thaw_in_turn(m: &M) {
-    let must_wait = || m.mode.load(Relaxed) != Mode::Runtime && m.tenure.load(Relaxed) == Queued;
-    loop {
-        freeze(m);
-        if !must_wait() {
-            return;
-        }
+    m.is_frozen.store(true, Relaxed);
+    freeze(m);
+    while is_queued_in_own_code(m) {
         let beat = m.sched.heartbeat.load(Relaxed);
         m.wait_while_queued(book_a_thaw(m.sched).since(m.sched.now()));
         if m.sched.heartbeat.load(Relaxed) == beat {
             // Run until the kernel's next tick, and then freeze again with no help from sysmon.
-            return m.thread.interrupt_when_computing();
+            m.thread.interrupt_when_computing();
+            break;
         }
+        freeze(m);
     }
+    m.is_frozen.store(false, Relaxed);
+}
+
+/// Whether `m` should be frozen.
+pub fn is_queued_in_own_code(m: &M) -> bool {
+    m.mode.load(Relaxed) != Mode::Runtime && m.tenure.load(Relaxed) == Queued
 }
 
 /// The time between two thaws: longer than a thawed thread usually runs, so that few run at once.
-pub const THAW_GAP: Duration = Duration::from_millis(5);
+pub const THAW_GAP: Duration = Duration::from_millis(10);
 
 /// Returns a time for the caller to thaw, a little later than the last one that was booked.
 fn book_a_thaw(sched: &Sched) -> Nanos {

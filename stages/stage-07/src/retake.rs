@@ -8,6 +8,7 @@ use std::time::Duration;
 use support::sync::Relaxed;
 use support::{Config, Injection, M, Mode, Nanos, P, Sched, Tenure};
 
+use crate::freeze::is_queued_in_own_code;
 use crate::runq::runqempty;
 use crate::tenure::{Taking, take_p};
 
@@ -176,24 +177,32 @@ fn judge_own_code(p: &P, m: &M, slice_age: Option<Duration>) -> Verdict {
         // Ask again, since the M may be on another goroutine by now, but expect no quick answer.
         (m.steps.preemptone)(m);
         Verdict::Leave
-    } else if nobody_is_waiting || should_save_a_thread(p.sched, slice_age) {
+    } else if nobody_is_waiting || slice_age < Some(slice_before_retaking(p.sched)) {
         Verdict::Leave
     } else {
         Verdict::Retake
     }
 }
 
-/// Near the thread limit, a goroutine gets a whole second to finish before it costs a thread. So
-/// thousands of long computations run one after another, and the program does not fail.
-///
-/// If a few have outlasted even that, they may be waiting for goroutines that have not started. To
-/// go on saving threads would then be a silent hang, where reaching the limit is a clear error.
-fn should_save_a_thread(sched: &Sched, slice_age: Option<Duration>) -> bool {
-    const LONG_SLICE: Duration = Duration::from_secs(1);
+/// How long a goroutine may stay in its own code before its P is taken. Usually that is one slice.
+fn slice_before_retaking(sched: &Sched) -> Duration {
     const A_FEW: usize = 3;
+    let shared = sched.lock();
+    let threads_in_use = shared.strays.len() + sched.gomaxprocs();
     let nearly_all = sched.config.max_threads / 4 * 3;
-    let in_use = sched.lock().strays.len() + sched.gomaxprocs();
-    (nearly_all..nearly_all + A_FEW).contains(&in_use) && slice_age < Some(LONG_SLICE)
+    let is_late = |m: &&&M| is_queued_in_own_code(m) && !m.is_frozen.load(Relaxed);
+    if (nearly_all..nearly_all + A_FEW).contains(&threads_in_use) {
+        // So thousands of long computations run one after another, and stay under the limit. If a
+        // few outlast even this, they may be waiting for goroutines that have not started. To go
+        // on waiting would then be a silent hang, where reaching the limit is a clear error.
+        Duration::from_secs(1)
+    } else if shared.strays.iter().filter(is_late).count() > sched.gomaxprocs() {
+        // A thread must run to be frozen, so the machine is short of cores. New strays at the
+        // usual rate would pile up.
+        sched.config.time_slice.saturating_mul(10)
+    } else {
+        sched.config.time_slice
+    }
 }
 
 /// The end of the slice, or sooner: a new slice is timed only from when we first see it.

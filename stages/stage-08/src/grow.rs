@@ -57,7 +57,7 @@ pub fn shrinkstack(p: &P, g: &G) {
 /// How a growable goroutine that has trapped to g0 stands.
 #[derive(Clone, Copy, Debug)]
 pub struct Usage {
-    /// Its stack.
+    /// The stack that it is on now.
     pub stack: Stack,
     /// The bytes in use.
     pub used: usize,

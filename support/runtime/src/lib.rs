@@ -1,5 +1,20 @@
-//! The given half of the runtime. It holds data and plumbing, and makes no scheduling decision:
-//! those belong to the stages, which it reaches through a table of [`Steps`].
+//! The given half of the runtime: the records, the API, and the calls into Linux. Which goroutine
+//! runs next is up to the stages, which it reaches through a table of [`Steps`].
+//!
+//! | Folder | Holds |
+//! |---|---|
+//! | `core` | G, M, P, `Sched`, the guard, the steps and stacks. This is what a learner reads |
+//! | `lifecycle` | Starting a runtime, its threads, and the end of a run |
+//! | `api`, `growable` | What goroutines call, and the compiler for stacks that grow |
+//! | `observe` | Traces, dumps and `schedtrace` |
+//! | `os`, `sync` | The ground floor, which imports nothing above it |
+//!
+//! # Only [`api`] is sound
+//!
+//! The rest is the inside of a runtime, made public so that the stages can be crates. Its functions
+//! are safe to call so that the exercises can be safe Rust, but they trust the caller to keep the
+//! two rules below. Making a [`Sched`], or starting a [`Runtime`], is the `unsafe` step that
+//! promises so.
 //!
 //! # What `'static` means here
 //!
@@ -12,7 +27,6 @@
 //! An [`Atomic`](sync::Atomic) may be read by any thread. A `Cell` or `RefCell` belongs to the
 //! current owner: of a P, the M that holds it; of a G, the M that runs it or that has just taken
 //! it off a queue. A scheduler that breaks this rule has a data race, which the loom checks report.
-//! That, and thread-locals, is why starting a runtime is `unsafe`.
 
 #![warn(missing_docs)]
 

@@ -82,6 +82,47 @@ fn with_no_heartbeat_frozen_threads_thaw_one_at_a_time() {
     assert_eq!(booked_until, Nanos(0) + 20 * gmp::freeze::THAW_GAP);
 }
 
+#[test]
+fn slices_lengthen_while_strays_wait_for_a_core_to_freeze_on() {
+    for (are_frozen, is_retaken_after) in [(true, 11), (false, 100)] {
+        let steps = &support::Steps {
+            handoffp: |_| {},
+            ..gmp::STEPS
+        };
+        // SAFETY: no M or P is used after the runtime is dropped.
+        let sched = unsafe { support::Sched::new(steps, Config::with_procs(1)) };
+        let [hog, strays @ ..] = [(); 3].map(|()| sched.allocm());
+        gmp::bind::acquirep(hog, sched.p(0));
+        hog.mode.store(Mode::User, Relaxed);
+        for m in strays {
+            m.mode.store(Mode::User, Relaxed);
+            m.tenure.store(Tenure::Queued, Relaxed);
+            m.is_frozen.store(are_frozen, Relaxed);
+            sched.lock().strays.push(m);
+        }
+        let mut seen = Vec::new();
+        let retaken_after = (0..1000).find(|&ms| {
+            gmp::retake::retake(&sched, &mut seen, Nanos(0) + Duration::from_millis(ms)).retook
+        });
+        assert_eq!(retaken_after, Some(is_retaken_after));
+    }
+}
+
+#[test]
+fn a_closure_may_capture_an_eighth_of_a_stack() {
+    let main = || {
+        let (big, sum) = ([1u8; 32 << 10], Chan::new(0));
+        let report = sum.clone();
+        go(move || {
+            report
+                .send(big.iter().map(|&byte| usize::from(byte)).sum())
+                .unwrap()
+        });
+        assert_eq!(sum.recv(), Some(32usize << 10));
+    };
+    assert_eq!(failure(on(1), main), None);
+}
+
 fn is_resident(address: usize) -> bool {
     let page = address & !(support::os::memory::page_size() - 1);
     let mut flags = 0;

@@ -20,8 +20,6 @@ pub struct G {
     pub(crate) goid: AtomicUsize,
     pub(crate) closure: UnsafeCell<Option<Closure>>,
     pub(crate) site: Atomic<Option<Site>>,
-    /// The M that runs it, or that ran it last. Compiled code finds its M through this.
-    pub(crate) m: std::cell::Cell<Option<&'static M>>,
 
     // Stage 02.
     /// Where it resumes.
@@ -43,6 +41,8 @@ pub struct G {
     pub growable: Cell<bool>,
     /// A function's prologue calls `morestack` if its frame would reach below this address.
     pub stackguard0: Atomic<usize>,
+    /// The M that runs it, or that ran it last. Compiled code finds its M through this.
+    pub(crate) m: std::cell::Cell<Option<&'static M>>,
     /// The word that a growable goroutine is woken with.
     pub(crate) param: AtomicUsize,
     /// Set while only one of its parking and its waking has happened.

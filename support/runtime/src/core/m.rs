@@ -61,6 +61,8 @@ pub struct M {
     pub blocked_since: Cell<Option<Nanos>>,
     /// Its thread's CPU time when it last lost its P, or was last signalled. Only sysmon uses it.
     pub cpu_time_seen: Atomic<Option<Nanos>>,
+    /// Whether SIGURG's handler has put its thread to sleep. Only this M writes it.
+    pub is_frozen: Atomic<bool>,
     tenure_changes: AtomicU32,
 
     // Stage 08.
@@ -101,6 +103,7 @@ impl M {
             syscall_site: Atomic::new(None),
             blocked_since: Cell::new(None),
             cpu_time_seen: Atomic::new(None),
+            is_frozen: Atomic::new(false),
             tenure_changes: AtomicU32::new(0),
             trap: Cell::default(),
             locks: Atomic::new(0),

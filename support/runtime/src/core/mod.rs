@@ -1,18 +1,6 @@
-//! The records that the stages work on, and the table that joins the stages to the API. This is
-//! the only given code that a learner needs to read. In order:
-//!
-//! | File | Holds | Needed from stage |
-//! |---|---|---|
-//! | `g.rs`, `m.rs`, `p.rs` | A goroutine, a thread, and the right to run goroutines | 01 |
-//! | `sched.rs` | What they all share: the global queue, the idle lists and their lock | 01 |
-//! | `steps.rs` | The twelve functions that make up a scheduler | 01 |
-//! | `entries.rs` | The functions by which the API reaches a stage | 01 |
-//! | `guard.rs` | The border between a goroutine's own code and the runtime's | 02 |
-//! | `commit.rs` | What a parking goroutine leaves for g0 to do | 02 |
-//! | `stack.rs` | Where stacks come from | 02 |
-//! | `timer.rs`, `poll.rs` | A timer, and a socket's place in the poller | 09 |
-//!
-//! `allgs.rs`, `free_list.rs`, `owned.rs` and `task.rs` only store the records and the closures.
+//! The records that the stages work on, and the tables that join the stages to the API. This is the
+//! only given code that a learner needs to read. Begin with `g.rs`, `m.rs` and `p.rs`. The book's
+//! page "One goroutine, from `go` to its end" has the rest in order.
 
 pub mod poll;
 pub mod timer;

@@ -53,7 +53,7 @@ pub struct P {
     pub stackcache: RefCell<[Vec<Stack>; SMALL_STACK_CLASSES]>,
 
     // Stage 09.
-    /// Its timers.
+    /// The timers that its goroutines started. Any M may fire them.
     pub timers: Timers,
 }
 

@@ -10,6 +10,7 @@ use crossbeam_utils::CachePadded;
 use crate::core::allgs::AllGs;
 use crate::core::owned::Owned;
 use crate::core::stack::StackPool;
+use crate::growable::memory::FreedBytes;
 use crate::lifecycle::panics::Panics;
 use crate::lifecycle::runtime::RuntimeId;
 use crate::lifecycle::shutdown::Ending;
@@ -23,7 +24,7 @@ use crate::{Config, GQueue, M, MAX_PROCS, Nanos, P, PId, Site, Steps};
 pub struct Sched {
     /// The stage that it runs.
     pub steps: &'static Steps,
-    /// Its settings.
+    /// What the program chose when it started the runtime.
     pub config: Config,
     /// When it started.
     pub started: Nanos,
@@ -62,6 +63,9 @@ pub struct Sched {
     pub next_thaw: Atomic<Nanos>,
     /// The last line whose system call was slow enough to lose its P.
     pub slow_syscall: Atomic<Option<Site>>,
+
+    // Stage 08.
+    pub(crate) freed_movable: CachePadded<FreedBytes>,
 
     // Stage 09.
     /// The network poller.
@@ -127,6 +131,7 @@ impl Sched {
             heartbeat: CachePadded::default(),
             next_thaw: Atomic::new(Nanos(0)),
             slow_syscall: Atomic::new(None),
+            freed_movable: CachePadded::default(),
             netpoll: CachePadded::default(),
             gcwaiting: Atomic::new(false),
             next_schedtrace: Atomic::new(Nanos(0)),

@@ -55,7 +55,14 @@ impl Sched {
     /// On sysmon: gives back to the kernel the memory of stacks that nobody has needed for a second.
     /// Their addresses are kept. Returns when to call it again.
     pub fn release_unused_stacks(&self, now: Nanos) -> Nanos {
-        let (mut batch, due) = self.stacks.state.lock().take_unused(now);
+        let mut state = self.stacks.state.lock();
+        let period_is_over = state.end_period_if_due(now);
+        let mut batch = state.take_unused();
+        let (next_period, has_more) = (state.period_ends, !state.used.is_empty());
+        drop(state);
+        if period_is_over && self.freed_movable.are_many() {
+            self.freed_movable.release();
+        }
         // Neighbours go in one system call, which leaves the guards between them in place.
         batch.sort_by_key(|stack| stack.lo());
         for row in batch.chunk_by(|low, high| high.lo() - low.lo() == self.stacks.stride) {
@@ -64,8 +71,12 @@ impl Sched {
         }
         if !batch.is_empty() {
             self.stacks.state.lock().blank.extend(batch);
+            now
+        } else if has_more || self.freed_movable.are_many() {
+            next_period
+        } else {
+            Nanos::NEVER
         }
-        due
     }
 }
 
@@ -93,24 +104,23 @@ struct PoolState {
 }
 
 impl PoolState {
-    /// The next stacks to release, and when to ask for more.
-    fn take_unused(&mut self, now: Nanos) -> (Vec<Stack>, Nanos) {
-        const PERIOD: Duration = Duration::from_secs(1);
+    fn end_period_if_due(&mut self, now: Nanos) -> bool {
+        let is_due = now >= self.period_ends;
+        if is_due {
+            self.to_release = mem::replace(&mut self.fewest_used, self.used.len());
+            self.period_ends = now + Duration::from_secs(1);
+        }
+        is_due
+    }
+
+    /// The next stacks to release.
+    fn take_unused(&mut self) -> Vec<Stack> {
         /// Few enough that sysmon is soon back at its other work.
         const BATCH: usize = 1024;
-        if now >= self.period_ends {
-            self.to_release = mem::replace(&mut self.fewest_used, self.used.len());
-            self.period_ends = now + PERIOD;
-        }
         let count = self.to_release.min(self.fewest_used).min(BATCH);
         self.to_release -= count;
         self.fewest_used -= count;
-        let due = match count {
-            0 if self.used.is_empty() => Nanos::NEVER,
-            0 => self.period_ends,
-            _ => now,
-        };
-        (self.used.drain(..count).collect(), due)
+        self.used.drain(..count).collect()
     }
 }
 

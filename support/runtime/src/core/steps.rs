@@ -73,7 +73,7 @@ pub enum Place {
 /// A G that has been picked to run.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Next {
-    /// The G.
+    /// It is runnable, and on no queue.
     pub g: &'static G,
     /// Where it was found.
     pub from: Source,

@@ -2,9 +2,27 @@
 
 use std::alloc::{self, Layout};
 use std::ptr;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::os::memory;
 use crate::{Sched, Stack};
+
+/// How many more bytes of stack have been freed than allocated. `Relaxed`: it is only a tally.
+#[derive(Default)]
+pub(crate) struct FreedBytes(AtomicUsize);
+
+impl FreedBytes {
+    /// Whether the allocator may be sitting on enough to be worth asking for.
+    pub(crate) fn are_many(&self) -> bool {
+        self.0.load(Relaxed) >= 16 << 20
+    }
+
+    /// Has the allocator give its free pages back to the kernel.
+    pub(crate) fn release(&self) {
+        self.0.store(0, Relaxed);
+        memory::trim_heap();
+    }
+}
 
 impl Sched {
     /// A new stack of `size` bytes, a power of two.
@@ -12,6 +30,8 @@ impl Sched {
         let start = if self.config.poison_stacks {
             memory::map(size).ok().map(|pages| pages.start)
         } else {
+            let reused = |freed: usize| freed.checked_sub(size);
+            let _ = self.freed_movable.0.fetch_update(Relaxed, Relaxed, reused);
             // SAFETY: a stack's size is not zero.
             Some(unsafe { alloc::alloc(layout(size)) }.expose_provenance()).filter(|&at| at != 0)
         };
@@ -30,6 +50,7 @@ impl Sched {
                 memory::discard(stack.lo()..stack.hi());
                 memory::forbid(stack.lo()..stack.hi()).expect("too many poisoned stacks");
             } else {
+                self.freed_movable.0.fetch_add(stack.size(), Relaxed);
                 alloc::dealloc(
                     ptr::with_exposed_provenance_mut(stack.lo()),
                     layout(stack.size()),

@@ -15,7 +15,7 @@
 //! ```
 
 mod compiler;
-mod memory;
+pub(crate) mod memory;
 #[doc(hidden)]
 pub mod stubs;
 mod trap;
@@ -94,7 +94,7 @@ pub unsafe fn findfunc(pc: usize) -> &'static StackMap {
 /// # Safety
 /// Only that macro implements this.
 pub unsafe trait Growable {
-    /// Its arguments.
+    /// The name and kind of each argument, for checking calls at compile time.
     #[doc(hidden)]
     const ARGUMENTS: &'static [(&'static str, Slot)];
 
@@ -116,6 +116,7 @@ pub type SystemStack = unsafe extern "C" fn(
 /// and grows. See [`growable!`](crate::growable!) for an example.
 ///
 /// It does not compile unless the function takes that many arguments, all of them words.
+/// Every signal handler must have `SA_ONSTACK`: see [`Runtime::run`](crate::Runtime::run).
 #[track_caller]
 pub fn go_growable<F: Growable, const N: usize>(function: fn() -> F, arguments: [usize; N]) {
     const { compiler::check_arguments(F::ARGUMENTS, &[Slot::Word; N]) };

@@ -82,7 +82,7 @@ impl Parked {
 /// Which Rust function a statement names. Compiled code cannot call that itself, since Rust's own
 /// calling convention is not fixed.
 pub trait Names<F> {
-    /// The function.
+    /// A constant, so that the call needs no pointer at run time.
     const FUNCTION: F;
 }
 

@@ -12,7 +12,7 @@ use crate::{Config, Fatal, InRuntime, M, MAX_PROCS, Sched, Steps, Task, inspect,
 
 /// A stage that has a [`Runtime::new`] of its own.
 pub trait Stage {
-    /// Its table.
+    /// The scheduler that `Runtime::new` runs.
     const STEPS: &'static Steps;
 }
 
@@ -129,20 +129,27 @@ impl<S> Runtime<S> {
 
     /// Runs `main` as the main goroutine, on new threads, and returns when it does.
     ///
-    /// Goroutines that have not finished by then are abandoned: their frames are neither dropped
-    /// nor unmapped. One that is running carries on until its next call into the runtime.
+    /// A panic that is unwinding by then is waited for. Other goroutines that have not finished are
+    /// abandoned: their frames are neither dropped nor unmapped. One that is running carries on
+    /// until its next call into the runtime.
     ///
     /// # Panics
     /// With the panic of any goroutine that does not catch its own, and on a deadlock or a limit
     /// reached, with a message that names it.
     ///
     /// # Safety
-    /// A goroutine may be on another thread after any call into the runtime. So no function may
-    /// use a thread-local on both sides of such a call, or hold across it anything that belongs
-    /// to one thread, such as a reference to a thread-local, an `Rc` shared through one, or a
-    /// `StdoutLock`, unless the goroutine has called [`lock_os_thread`](crate::lock_os_thread).
+    /// - A goroutine may be on another thread after any call into the runtime. So no function may
+    ///   use a thread-local on both sides of such a call, or hold across it anything that belongs
+    ///   to one thread, such as an `Rc` shared through a thread-local, or a `StdoutLock`. Many
+    ///   functions hide one, `rand::random` and `HashMap::new` among them: wrap those in
+    ///   [`with_thread_locals`](crate::with_thread_locals). A goroutine that has called
+    ///   [`lock_os_thread`](crate::lock_os_thread) is exempt, but must not lend a thread-local to
+    ///   another thread across such a call: its own thread ends if it is abandoned.
+    /// - If the program uses [`go_growable`](crate::go_growable), every signal handler that can run
+    ///   on the runtime's threads has `SA_ONSTACK`. A growable stack has no room for one.
+    /// - Goroutines use only the [`api`](crate::api), and not the scheduler's own modules.
     ///
-    /// The compiler cannot check that, so this program, which breaks the rule, needs `unsafe`:
+    /// The compiler cannot check these, so this program, which breaks the first, needs `unsafe`:
     ///
     /// ```compile_fail,E0133
     /// # use std::rc::Rc;

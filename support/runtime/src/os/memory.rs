@@ -49,6 +49,15 @@ pub unsafe fn discard(pages: Range<usize>) {
     unsafe { libc::madvise(pointer(pages.start), pages.len(), libc::MADV_DONTNEED) };
 }
 
+/// Gives back the free pages in the middle of glibc's heap, which `free` alone never does.
+pub fn trim_heap() {
+    // SAFETY: the call takes no pointers.
+    #[cfg(target_env = "gnu")]
+    unsafe {
+        libc::malloc_trim(0)
+    };
+}
+
 /// Makes any touch of whole pages from [`map`] fault. This splits their mapping.
 ///
 /// # Safety
