@@ -78,7 +78,9 @@ publish_both_releases() {
 check_stored_state() {
   diff --recursive --brief .workbook/traces ../old/.workbook/traces
   diff .workbook/practice.json ../old/.workbook/practice.json
-  diff <(grep '"passed"' .workbook/progress.json) <(grep '"passed"' ../old/.workbook/progress.json)
+  # A verdict is a digest of the code, and whether that code passed.
+  local verdicts=(grep --only-matching --extended-regexp '"(code|passed)": [^,]+')
+  diff <("${verdicts[@]}" .workbook/progress.json) <("${verdicts[@]}" ../old/.workbook/progress.json)
   shows '1 skipped' tutor
   shows 'Hint 2 of' tutor hint 5.2
   shows 'missed last time' tutor quiz 1 --count 1 <<<'?'
