@@ -20,10 +20,10 @@ use harness::checks;
 #[cfg(not(loom))]
 pub fn main() {
     use {pool::*, queue::*, sched::*, spawn::*, status::*};
-    harness::main(harness::Stage {
+    harness::main(harness::StageChecks {
         number: 1,
         steps: &crate::stage::STEPS,
-        previous: Some(&demo::WITHOUT_A_POOL),
+        previous: &demo::WITHOUT_A_POOL,
         checks: vec![
             checks!("1.1":
                 allows_the_twelve_moves,

@@ -20,10 +20,10 @@ use harness::checks;
 #[cfg(not(loom))]
 pub fn main() {
     use {frame::*, pause::*, sched::*, switch::*};
-    harness::main(harness::Stage {
+    harness::main(harness::StageChecks {
         number: 2,
         steps: &crate::stage::STEPS,
-        previous: Some(&crate::stage::previous::STEPS),
+        previous: &crate::stage::previous::STEPS,
         checks: vec![
             checks!("2.1":
                 resumes_a_context_that_it_did_not_save,

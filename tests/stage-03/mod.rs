@@ -24,10 +24,10 @@ fn rig_at(index: u32) -> Rig {
 #[cfg(not(loom))]
 pub fn main() {
     use {ring::*, runnext::*, steps::*};
-    harness::main(harness::Stage {
+    harness::main(harness::StageChecks {
         number: 3,
         steps: &crate::stage::STEPS,
-        previous: Some(&crate::stage::previous::STEPS),
+        previous: &crate::stage::previous::STEPS,
         checks: vec![
             checks!("3.1":
                 puts_at_the_tail,

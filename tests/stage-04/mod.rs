@@ -28,10 +28,10 @@ fn rig_with(procs: usize) -> Rig {
 #[cfg(not(loom))]
 pub fn main() {
     use {batches::*, fairness::*, sleep::*};
-    harness::main(harness::Stage {
+    harness::main(harness::StageChecks {
         number: 4,
         steps: &crate::stage::STEPS,
-        previous: Some(&crate::stage::previous::STEPS),
+        previous: &crate::stage::previous::STEPS,
         checks: vec![
             checks!("4.1":
                 moves_the_oldest_half_and_then_the_new_g,

@@ -21,7 +21,7 @@ fn beside_two_idle_ps() -> (Rig, &'static M) {
     (rig, m)
 }
 
-/// Rig a new G, and returns the Ps that were passed to `startm`.
+/// Queues a new G, and returns the Ps that were passed to `startm`.
 fn started_by(rig: &Rig, m: &M, place: Place) -> Vec<PId> {
     (STEPS.ready)(m, rig.g(), place);
     let started = started();

@@ -32,10 +32,10 @@ const SPIED: Steps = Steps {
 #[cfg(not(loom))]
 pub fn main() {
     use {grab::*, sleeping::*, spinning::*, victims::*};
-    harness::main(harness::Stage {
+    harness::main(harness::StageChecks {
         number: 5,
         steps: &STEPS,
-        previous: Some(&crate::stage::previous::STEPS),
+        previous: &crate::stage::previous::STEPS,
         checks: vec![
             checks!("5.1":
                 takes_the_older_half,

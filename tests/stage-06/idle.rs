@@ -69,6 +69,7 @@ pub fn the_latest_sleeper_is_reused() {
 }
 
 pub fn a_thread_is_made_if_none_sleeps() {
+    harness::Need::Threads.require();
     let rig = rig_that_needs_the_lock_free();
     let p = rig.p(1);
     startm(Wakeup { p, spinning: true });

@@ -27,10 +27,10 @@ const SPIED: Steps = Steps {
 #[cfg(not(loom))]
 pub fn main() {
     use {bind::*, handoff::*, idle::*, syscalls::*};
-    harness::main(harness::Stage {
+    harness::main(harness::StageChecks {
         number: 6,
         steps: &STEPS,
-        previous: Some(&crate::stage::previous::STEPS),
+        previous: &crate::stage::previous::STEPS,
         checks: vec![
             checks!("6.1":
                 acquiring_links_both_ways,

@@ -29,10 +29,10 @@ mod models;
 #[cfg(not(loom))]
 pub fn main() {
     use {backoff::*, flag::*, freezing::*, injection::*, judging::*, taking::*, tying::*};
-    harness::main(harness::Stage {
+    harness::main(harness::StageChecks {
         number: 7,
         steps: &crate::stage::STEPS,
-        previous: Some(&crate::stage::previous::STEPS),
+        previous: &crate::stage::previous::STEPS,
         checks: vec![
             checks!("7.1":
                 sleeps_double_after_fifty_quiet_passes,

@@ -27,10 +27,10 @@ mod trees;
 pub fn main() {
     use harness::checks;
     use {cache::*, copy::*, frames::*, grow::*, preempt::*, shrink::*, systemstack::*, trees::*};
-    harness::main(harness::Stage {
+    harness::main(harness::StageChecks {
         number: 8,
         steps: &crate::stage::STEPS,
-        previous: Some(&crate::stage::previous::STEPS),
+        previous: &crate::stage::previous::STEPS,
         checks: vec![
             checks!("8.1":
                 passes_the_arguments_and_the_result,

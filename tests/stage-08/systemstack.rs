@@ -17,7 +17,7 @@ const RESULT: usize = 77;
 /// Filled in by the assembly, in this order.
 #[derive(Clone, Copy)]
 #[repr(C)]
-struct Seen {
+struct Observed {
     arguments: [usize; 3],
     /// The stack pointer just before `function` was called.
     sp_at_call: usize,
@@ -26,7 +26,7 @@ struct Seen {
     registers: [usize; arch::CALLEE_SAVED.len()],
 }
 
-static mut SEEN: Seen = Seen {
+static mut OBSERVED: Observed = Observed {
     arguments: [0; 3],
     sp_at_call: 0,
     result: 0,
@@ -35,7 +35,7 @@ static mut SEEN: Seen = Seen {
 };
 
 struct Call {
-    seen: Seen,
+    observed: Observed,
     caller: Stack,
     g0: Stack,
     g0_sp: usize,
@@ -51,12 +51,12 @@ fn call(g0_used: usize) -> Call {
          must be kept where `function` cannot overwrite them.",
     );
     // SAFETY: both stacks are free, and a check has only this thread.
-    let seen = unsafe {
+    let observed = unsafe {
         arch::call_from(caller.hi(), g0_sp, systemstack);
-        SEEN
+        OBSERVED
     };
     Call {
-        seen,
+        observed,
         caller,
         g0,
         g0_sp,
@@ -64,14 +64,14 @@ fn call(g0_used: usize) -> Call {
 }
 
 pub fn passes_the_arguments_and_the_result() {
-    let Call { seen, .. } = call(64);
+    let Call { observed, .. } = call(64);
     assert_eq!(
-        seen.arguments,
+        observed.arguments,
         [1, 2, 3],
         "`function` is called with a, b and c"
     );
     assert_eq!(
-        seen.result, RESULT,
+        observed.result, RESULT,
         "systemstack returns what `function` did"
     );
 }
@@ -79,13 +79,16 @@ pub fn passes_the_arguments_and_the_result() {
 pub fn runs_the_function_below_g0_sp() {
     for g0_used in arch::G0_USED {
         let Call {
-            seen, g0, g0_sp, ..
+            observed,
+            g0,
+            g0_sp,
+            ..
         } = call(g0_used);
         assert!(
-            (g0.lo()..=g0_sp).contains(&seen.sp_at_call),
+            (g0.lo()..=g0_sp).contains(&observed.sp_at_call),
             "`function` should run on g0's stack, just below {g0_sp:#x}, but the stack pointer \
              was {:#x}",
-            seen.sp_at_call
+            observed.sp_at_call
         );
         assert!(
             words(g0_sp, g0.hi()).iter().all(|&word| word == PAINT),
@@ -96,24 +99,32 @@ pub fn runs_the_function_below_g0_sp() {
 
 pub fn aligns_the_stack_for_the_call() {
     for g0_used in arch::G0_USED {
-        let Call { seen, g0_sp, .. } = call(g0_used);
+        let Call {
+            observed, g0_sp, ..
+        } = call(g0_used);
         assert!(
-            seen.sp_at_call.is_multiple_of(16),
+            observed.sp_at_call.is_multiple_of(16),
             "the stack pointer must be a multiple of 16 at a call, but with g0_sp = {g0_sp:#x} \
              it was {:#x}",
-            seen.sp_at_call
+            observed.sp_at_call
         );
     }
 }
 
 pub fn keeps_the_callers_registers() {
-    let Call { seen, caller, .. } = call(64);
+    let Call {
+        observed, caller, ..
+    } = call(64);
     assert_eq!(
-        seen.sp_after,
+        observed.sp_after,
         caller.hi(),
         "the caller's stack pointer, after the call"
     );
-    for ((name, found), mark) in arch::CALLEE_SAVED.iter().zip(seen.registers).zip(MARK..) {
+    for ((name, found), mark) in arch::CALLEE_SAVED
+        .iter()
+        .zip(observed.registers)
+        .zip(MARK..)
+    {
         assert_eq!(
             found, mark,
             "{name} is callee-saved: if you use it, put the caller's value back"

@@ -12,7 +12,7 @@ mod models;
 mod poll;
 #[cfg(not(loom))]
 mod polldesc;
-mod rig;
+mod scene;
 #[cfg(not(loom))]
 mod sockets;
 #[cfg(not(loom))]
@@ -23,10 +23,10 @@ use harness::checks;
 #[cfg(not(loom))]
 pub fn main() {
     use {claim::*, find::*, poll::*, polldesc::*, timers::*};
-    harness::main(harness::Stage {
+    harness::main(harness::StageChecks {
         number: 9,
         steps: &crate::stage::STEPS,
-        previous: Some(&crate::stage::previous::STEPS),
+        previous: &crate::stage::previous::STEPS,
         checks: vec![
             checks!("9.1":
                 prepare_announces_the_wait,

@@ -12,7 +12,7 @@ use support::poll::{Cause, PollSide};
 use support::sync::{AcqRel, Acquire, Relaxed, SeqCst, fence};
 use support::{G, M, Nanos};
 
-use super::rig::Rig;
+use super::scene::Scene;
 use crate::stage::idle::go_idle;
 use crate::stage::netpoll::{Nudge, claim_poller, nudge_for};
 use crate::stage::polldesc::{commit, finish, netpollunblock, prepare};
@@ -52,18 +52,18 @@ fn cast<S: 'static, T: 'static>(
 struct Socket {
     side: PollSide,
     g: &'static G,
-    _rig: Rig,
+    _rig: Scene,
 }
 
 type Woken = Option<&'static G>;
 
 impl Socket {
     fn new() -> Self {
-        let rig = Rig::new(1);
+        let scene = Scene::new(1);
         Self {
             side: PollSide::default(),
-            g: rig.g(1, Waiting),
-            _rig: rig,
+            g: scene.g(1, Waiting),
+            _rig: scene,
         }
     }
 
@@ -203,38 +203,38 @@ pub fn calling_off_never_hides_news() {
     );
 }
 
-fn with_timers(times: &[u64]) -> Rig {
-    let rig = Rig::new(1);
+fn with_timers(times: &[u64]) -> Scene {
+    let scene = Scene::new(1);
     for &when in times {
-        push_timer(rig.p, rig.timer(when));
+        push_timer(scene.p, scene.timer(when));
     }
-    rig
+    scene
 }
 
-fn pop_at_ten(rig: &Rig) -> Option<Nanos> {
-    pop_due(rig.p, Nanos(10)).map(|entry| entry.when)
+fn pop_at_ten(scene: &Scene) -> Option<Nanos> {
+    pop_due(scene.p, Nanos(10)).map(|entry| entry.when)
 }
 
 pub fn earliest_is_true_after_any_race() {
-    let push = |rig: &Rig| push_timer(rig.p, rig.timer(20));
+    let push = |scene: &Scene| push_timer(scene.p, scene.timer(20));
     race(
         "Whenever the heap is unlocked, `earliest` tells its top.",
         || with_timers(&[10]),
         (("owner", push), ("thief", pop_at_ten)),
-        |rig, _, _| {
-            let earliest = rig.p.timers.earliest.load(Relaxed);
+        |scene, _, _| {
+            let earliest = scene.p.timers.earliest.load(Relaxed);
             let rule = "Write `earliest` before releasing the lock, or an old value can land last.";
-            assert_eq!(earliest, top(&rig.p.timers.heap.lock()), "{rule}");
+            assert_eq!(earliest, top(&scene.p.timers.heap.lock()), "{rule}");
         },
     );
 }
 
 /// A thief that has emptied the heap may sleep for ever, unless the next push says to wake it.
 pub fn a_timer_in_an_emptied_heap_is_the_first() {
-    let push = |rig: &Rig| push_timer(rig.p, rig.timer(20));
-    let empty_it = |rig: &Rig| {
-        pop_at_ten(rig);
-        rig.p.timers.heap.lock().entries.is_empty()
+    let push = |scene: &Scene| push_timer(scene.p, scene.timer(20));
+    let empty_it = |scene: &Scene| {
+        pop_at_ten(scene);
+        scene.p.timers.heap.lock().entries.is_empty()
     };
     race(
         "A timer that goes into an empty heap is the first.",
@@ -263,8 +263,8 @@ pub fn no_timer_is_taken_early() {
     );
 }
 
-fn claim(rig: &Rig) -> Option<Nanos> {
-    claim_poller(&rig.sched)
+fn claim(scene: &Scene) -> Option<Nanos> {
+    claim_poller(&scene.sched)
 }
 
 pub fn two_ms_never_share_the_poller() {
@@ -285,13 +285,13 @@ pub fn two_ms_never_share_the_poller() {
 pub fn the_poller_never_oversleeps_a_new_timer() {
     const WHEN: Nanos = Nanos(10);
     const DUE: Nanos = Nanos(5);
-    let add_timer = |rig: &Rig| {
+    let add_timer = |scene: &Scene| {
         // The timer that the M took the job for may be gone by the time that it looks again.
-        pop_due(rig.p, DUE);
-        push_timer(rig.p, rig.timer(WHEN.0));
-        nudge_for(&rig.sched, WHEN)
+        pop_due(scene.p, DUE);
+        push_timer(scene.p, scene.timer(WHEN.0));
+        nudge_for(&scene.sched, WHEN)
     };
-    let judge = |_: &Rig, until: Option<Nanos>, nudge| match until {
+    let judge = |_: &Scene, until: Option<Nanos>, nudge| match until {
         Some(until) => assert!(
             until <= WHEN || nudge == Nudge::Poller,
             "The poller oversleeps: it missed the timer, and the adder chose {nudge:?}. Each side \
@@ -304,9 +304,9 @@ pub fn the_poller_never_oversleeps_a_new_timer() {
     };
     for (waiters, times) in [(0, &[][..]), (1, &[]), (0, &[20]), (0, &[DUE.0])] {
         let set_up = move || {
-            let rig = with_timers(times);
-            rig.sched.netpoll.waiters.store(waiters, Relaxed);
-            rig
+            let scene = with_timers(times);
+            scene.sched.netpoll.waiters.store(waiters, Relaxed);
+            scene
         };
         let property = "The M in the poller sees a new timer, or is interrupted for it.";
         race(
@@ -321,19 +321,19 @@ pub fn the_poller_never_oversleeps_a_new_timer() {
 /// With no M in the poller, the adder relies on stage 05's protocol, and may find a spinner.
 pub fn a_spinner_that_gives_up_does_not_miss_a_new_timer() {
     let set_up = || {
-        let rig = Rig::new(2);
-        let spinner = rig.sched.spinner_on(1);
-        (rig, spinner)
+        let scene = Scene::new(2);
+        let spinner = scene.sched.spinner_on(1);
+        (scene, spinner)
     };
-    let give_up = |(rig, spinner): &(Rig, &M)| {
+    let give_up = |(scene, spinner): &(Scene, &M)| {
         go_idle(spinner);
-        claim(rig)
+        claim(scene)
     };
-    let add_timer = |(rig, _): &(Rig, &M)| {
-        push_timer(rig.m.p(), rig.timer(10));
-        let nudge = nudge_for(&rig.sched, Nanos(10));
+    let add_timer = |(scene, _): &(Scene, &M)| {
+        push_timer(scene.m.p(), scene.timer(10));
+        let nudge = nudge_for(&scene.sched, Nanos(10));
         if nudge == Nudge::IdleP {
-            wakep(&rig.sched);
+            wakep(&scene.sched);
         }
         nudge
     };
@@ -356,12 +356,12 @@ pub fn a_due_timer_may_be_gone() {
         "`run_timers` copes when another M takes the timer that `earliest` said was due.",
         || with_timers(&[10]),
         (
-            ("owner", |rig: &Rig| run_timers(rig.m, rig.p)),
+            ("owner", |scene: &Scene| run_timers(scene.m, scene.p)),
             ("thief", pop_at_ten),
         ),
-        |rig, _, stolen| {
+        |scene, _, stolen| {
             let rule = "The owner fires the timer unless the thief has it.";
-            assert_eq!(runqempty(rig.p), stolen.is_some(), "{rule}");
+            assert_eq!(runqempty(scene.p), stolen.is_some(), "{rule}");
         },
     );
 }

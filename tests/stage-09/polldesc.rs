@@ -6,7 +6,7 @@ use support::poll::PollState::{self, Nil, Parked, Ready, Wait};
 use support::poll::{Cause, PollSide};
 use support::sync::Relaxed;
 
-use super::rig::Rig;
+use super::scene::Scene;
 use crate::stage::polldesc::{commit, netpollunblock, prepare};
 
 /// Takes `step` from `state`, and returns its result and the state that it leaves.
@@ -39,9 +39,9 @@ pub fn prepare_backs_out_of_a_wait_that_is_called_off() {
 }
 
 pub fn a_second_waiter_panics() {
-    let rig = Rig::new(1);
+    let scene = Scene::new(1);
     assert!(from(Nil, false, prepare).0, "the first waiter may park");
-    for state in [Wait, Parked(rig.g(1, Waiting))] {
+    for state in [Wait, Parked(scene.g(1, Waiting))] {
         let panicked = panic_message(|| from(state, false, prepare)).is_some();
         assert!(
             panicked,
@@ -51,8 +51,8 @@ pub fn a_second_waiter_panics() {
 }
 
 pub fn commit_parks_only_if_the_wait_still_stands() {
-    let rig = Rig::new(1);
-    let g = rig.g(1, Waiting);
+    let scene = Scene::new(1);
+    let g = scene.g(1, Waiting);
     let commit_from = |state| from(state, false, |side| commit(side, g));
     let rule = "from `Wait`, `commit` leaves the G for its waker to find";
     assert_eq!(commit_from(Wait), (true, Parked(g)), "{rule}");
@@ -66,8 +66,8 @@ pub fn commit_parks_only_if_the_wait_still_stands() {
 }
 
 pub fn io_leaves_news_in_every_state() {
-    let rig = Rig::new(1);
-    let g = rig.g(1, Waiting);
+    let scene = Scene::new(1);
+    let g = scene.g(1, Waiting);
     for (state, woken) in [
         (Nil, None),
         (Ready, None),
@@ -83,8 +83,8 @@ pub fn io_leaves_news_in_every_state() {
 }
 
 pub fn calling_off_ends_a_wait_and_keeps_news() {
-    let rig = Rig::new(1);
-    let g = rig.g(1, Waiting);
+    let scene = Scene::new(1);
+    let g = scene.g(1, Waiting);
     let cases = [
         (Parked(g), (Some(g), Nil), "the parked G is returned"),
         (Wait, (None, Nil), "`Wait` is ended, so that `commit` fails"),

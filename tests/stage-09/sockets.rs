@@ -1,4 +1,4 @@
-//! Real sockets for the rig's Gs to wait on.
+//! Real sockets for the scene's Gs to wait on.
 
 use std::io::Write;
 use std::os::fd::AsFd;
@@ -8,7 +8,7 @@ use support::poll::PollState;
 use support::sync::Relaxed;
 use support::{G, GStatus};
 
-use super::rig::Rig;
+use super::scene::Scene;
 
 /// A G that is parked until its socket is readable.
 pub struct Reader {
@@ -23,11 +23,11 @@ impl Reader {
     }
 }
 
-impl Rig {
+impl Scene {
     pub fn with_poller(procs: usize) -> Self {
-        let rig = Self::new(procs);
-        rig.sched.netpollinit();
-        rig
+        let scene = Self::new(procs);
+        scene.sched.netpollinit();
+        scene
     }
 
     pub fn reader(&self, id: usize) -> Reader {

@@ -82,6 +82,7 @@ pub fn other_memory_is_on_no_stack() {
 }
 
 pub fn schedinit_gives_out_the_ps() {
+    harness::Need::Epoll.require();
     for procs in [1, 4] {
         let rig = Rig::new(&previous::STEPS, procs);
         let (m0, p0) = (rig.allocm(), rig.p(0));
@@ -107,6 +108,8 @@ pub fn schedinit_gives_out_the_ps() {
 }
 
 pub fn rt0_go_queues_main_and_starts_only_sysmon() {
+    harness::Need::Epoll.require();
+    harness::Need::Threads.require();
     static SYSMON: Mutex<Option<MId>> = Mutex::new(None);
     static SPIED: Steps = Steps {
         startm: record_startm,
@@ -148,6 +151,7 @@ pub fn rt0_go_queues_main_and_starts_only_sysmon() {
 }
 
 pub fn sysmon_starts_last() {
+    harness::Need::Epoll.require();
     let trace = Trace::new(100);
     let config = Config {
         trace: Some(trace.clone()),

@@ -44,9 +44,9 @@ fn rig(procs: usize) -> Rig {
 }
 
 /// An alarm that calls a function. Without one, it has been stopped.
-struct Bell(Option<fn(&M)>);
+struct Callback(Option<fn(&M)>);
 
-impl Alarm for Bell {
+impl Alarm for Callback {
     fn is_set(&self, _: Setting) -> bool {
         self.0.is_some()
     }
@@ -57,7 +57,7 @@ impl Alarm for Bell {
 }
 
 pub fn ring_at(p: &P, when: Nanos, call: Option<fn(&M)>) {
-    let action = Action::Ring(Arc::new(Bell(call)), Setting(0));
+    let action = Action::Ring(Arc::new(Callback(call)), Setting(0));
     push_timer(p, TimerEntry { when, action });
 }
 

@@ -29,10 +29,10 @@ mod models;
 #[cfg(not(loom))]
 pub fn main() {
     use {boot::*, deadlock::*, find::*, life::*, locked::*, whole::*, world::*};
-    harness::main(harness::Stage {
+    harness::main(harness::StageChecks {
         number: 10,
         steps: &crate::stage::STEPS,
-        previous: Some(&crate::stage::previous::STEPS),
+        previous: &crate::stage::previous::STEPS,
         checks: vec![
             checks!("10.1":
                 each_kind_of_code_has_its_stack,

@@ -162,7 +162,7 @@ fn a_runnext_chain_shares_one_slice(steps: &'static Steps) {
 }
 
 fn a_hog_without_a_p_is_frozen(steps: &'static Steps) {
-    harness::skip_without_cpu_timers();
+    harness::Need::CpuTimer.require();
     allow_seconds(5);
     run_sliced(
         steps,

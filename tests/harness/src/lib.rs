@@ -8,10 +8,10 @@
 //! #[cfg(not(loom))]
 //! pub fn main() {
 //!     use {grab::*, steal::*};
-//!     harness::main(harness::Stage {
+//!     harness::main(harness::StageChecks {
 //!         number: 5,
 //!         steps: &crate::stage::STEPS,
-//!         previous: Some(&crate::stage::previous::STEPS),
+//!         previous: &crate::stage::previous::STEPS,
 //!         checks: vec![
 //!             checks!("5.1": takes_the_oldest_half, rounds_up),
 //!             checks!("5.2": runs_one_and_queues_the_rest),
@@ -45,6 +45,7 @@
 //! | expect a panic | [`panic_message`] |
 //! | expect the process to end | [`expect_abort`], [`expect_exit`] |
 //! | skip, with a reason | [`skip`], [`skip_if_emulated`], [`emulated`] |
+//! | skip where the machine refuses something without an error | [`Need::require`] |
 //! | take longer | [`allow_seconds`] |
 //! | compare with a simple model | `property(rule, strategy, ..)`, with `harness::proptest` |
 //! | note the order of events | [`Log`] |
@@ -73,14 +74,16 @@
 mod child;
 mod log;
 mod machine;
+mod message;
 mod needs;
-mod note;
 mod registry;
 mod suite;
 mod supervisor;
 
 pub mod rig;
 
+#[cfg(not(loom))]
+mod demo;
 #[cfg(not(loom))]
 pub mod oracle;
 #[cfg(not(loom))]
@@ -103,7 +106,7 @@ pub use child::helpers::{
 };
 pub use log::Log;
 pub use machine::{cpu_time, emulated, is_blocked, limit_address_space, this_program};
-pub use needs::skip_without_cpu_timers;
+pub use needs::Need;
 pub use registry::Checks;
 pub use suite::main_checks;
 
@@ -113,7 +116,7 @@ pub use {
     proptest,
     recorder::trace,
     running::{run, runtime},
-    stage::{Inherited, Stage, main, stage_number},
+    stage::{Inherited, StageChecks, main, stage_number},
 };
 
 #[cfg(loom)]

@@ -21,6 +21,17 @@ pub(crate) fn workbook_root() -> &'static Path {
     WORKBOOK.root()
 }
 
+/// Takes each `folder/..` out of a path. The checks are compiled by way of a stage's folder.
+pub(crate) fn short_path(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split('/') {
+        if part != ".." || parts.pop_if(|last| *last != "..").is_none() {
+            parts.push(part);
+        }
+    }
+    parts.join("/")
+}
+
 pub(crate) fn runner_variable() -> String {
     let arch = ARCH.to_uppercase();
     format!("CARGO_TARGET_{arch}_UNKNOWN_LINUX_GNU_RUNNER")

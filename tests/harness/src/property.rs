@@ -4,7 +4,7 @@ use proptest::strategy::Strategy;
 use proptest::test_runner::{Config, RngAlgorithm, TestCaseError, TestError, TestRng, TestRunner};
 
 use crate::child::{panics, tell};
-use crate::note::Note;
+use crate::message::Message;
 
 const CASES: u32 = 64;
 const SHRINK_STEPS: u32 = 2_000;
@@ -25,7 +25,7 @@ where
     let attempt = |heading: &str, input: S::Value| {
         let text = wrap(&format!("{input:?}"));
         let context = format!("The rule: {rule}\n{heading}\n{text}");
-        tell(&Note::Trying(Some(context)));
+        tell(&Message::Trying(Some(context)));
         test(input);
     };
     let seeded = TestRng::deterministic_rng(RngAlgorithm::XorShift);
@@ -33,7 +33,7 @@ where
         panics::catch(|| attempt("The input:", input)).map_err(TestCaseError::fail)
     });
     match result {
-        Ok(()) => tell(&Note::Trying(None)),
+        Ok(()) => tell(&Message::Trying(None)),
         Err(TestError::Abort(reason)) => panic!("could not generate inputs: {reason}"),
         Err(TestError::Fail(reason, smallest)) => {
             // Once more, uncaught, so that the report has the assertion's own words and place.

@@ -1,30 +1,27 @@
-//! A stage's checks program: its checks, its demo and the scenario player.
+//! A stage's checks program: its command line, and its list of checks.
 
-use std::io::{self, Write};
 use std::path::Path;
 use std::process;
 use std::sync::OnceLock;
 
-use course::verdict::Outcome;
 use course::{ExerciseId, Tree, Workbook};
-use scenario::Scenario;
 use support::Steps;
-use support::exercise::{TO_DO_EXIT_CODE, unwritten};
+use support::exercise::unwritten;
 
 use crate::machine::workbook_root;
-use crate::note::SUPERVISED;
+use crate::message::SUPERVISED;
 use crate::registry::{Check, Checks, Suite};
 use crate::suite::{refuse, with_arguments};
-use crate::{allow_seconds, child, oracle, recorder, running, supervisor};
+use crate::{child, demo, recorder, running};
 
 /// What `tests/stage-NN/mod.rs` hands to [`main`].
-pub struct Stage {
+pub struct StageChecks {
     /// Counted from 1.
     pub number: u8,
     /// The scheduler under test.
     pub steps: &'static Steps,
     /// The scheduler on which the demo shows its failure: the stage before.
-    pub previous: Option<&'static Steps>,
+    pub previous: &'static Steps,
     /// Each exercise's checks, in the exercises' order.
     pub checks: Vec<Checks>,
     /// The behaviour checks for a stage's number: `behaviour::checks`.
@@ -53,37 +50,41 @@ pub fn stage_number() -> u8 {
 }
 
 /// Runs the checks program, as its arguments say.
-pub fn main(stage: Stage) {
+pub fn main(stage: StageChecks) {
     with_arguments(|arguments| {
         let on_previous = arguments == [SUPERVISED, "demo", "before"];
         STAGE_NUMBER.get_or_init(|| stage.number - u8::from(on_previous));
         match arguments {
             [SUPERVISED, "demo", _] => {
-                let steps = stage.previous.filter(|_| on_previous);
-                child::run_supervised(|| (stage.demo)(steps.unwrap_or(stage.steps)))
+                let steps = if on_previous {
+                    stage.previous
+                } else {
+                    stage.steps
+                };
+                child::run_supervised(|| (stage.demo)(steps))
             }
             [SUPERVISED, "record", output] => {
                 child::run_supervised(|| recorder::record(output, || (stage.demo)(stage.steps)))
             }
-            [SUPERVISED, "record", output, file] => {
-                child::run_supervised(|| recorder::record(output, || play_aloud(file, stage.steps)))
-            }
-            ["record", _] => process::exit(show(arguments)),
+            [SUPERVISED, "record", output, file] => child::run_supervised(|| {
+                recorder::record(output, || demo::play_for_recording(file, stage.steps))
+            }),
+            ["record", _] => process::exit(demo::show(arguments)),
             ["record", _, file] => {
                 // A scenario that cannot be read is refused here, and not reported as a crash.
-                read_scenario(Path::new(file));
-                process::exit(show(arguments))
+                demo::read_scenario(Path::new(file));
+                process::exit(demo::show(arguments))
             }
             ["record", ..] => refuse("usage: checks record OUTPUT [FILE]"),
-            ["demo"] => demo(&stage),
-            ["scenario", file] => print_log(Path::new(file), stage.steps),
+            ["demo"] => demo::compare(&stage),
+            ["scenario", file] => demo::print_log(Path::new(file), stage.steps),
             ["scenario", ..] => refuse("usage: checks scenario FILE"),
             _ => suite(stage).main(arguments),
         }
     });
 }
 
-fn suite(stage: Stage) -> Suite {
+fn suite(stage: StageChecks) -> Suite {
     let is_learners = stage
         .checks
         .iter()
@@ -129,66 +130,5 @@ fn stop_if_unwritten(last: &str) {
     if let Some((source, region)) = first {
         let (exercise, file) = (region.exercise.to_string(), source.path.to_string_lossy());
         unwritten(&exercise, &file, region.line as u32 + 1);
-    }
-}
-
-fn demo(stage: &Stage) {
-    if stage.previous.is_some() {
-        match stage.number - 1 {
-            0 => println!("== Before stage 01 =="),
-            previous => println!("== On stage {previous:02} =="),
-        }
-        // Failing is what the stage before is here to do.
-        show(&["demo", "before"]);
-        println!();
-    }
-    println!("== On stage {:02} ==", stage.number);
-    process::exit(show(&["demo", "after"]));
-}
-
-/// Runs one side of the demo, or a recording, and returns the exit code that it deserves.
-fn show(arguments: &[&str]) -> i32 {
-    let (text, code) = match supervisor::run_demo(arguments) {
-        Outcome::Passed => return 0,
-        Outcome::Skipped { reason } => (format!("skipped: {reason}"), 0),
-        Outcome::Failed { message } => (message, 1),
-        Outcome::ToDo { exercise, place } => (
-            format!("to do: exercise {exercise} at {place}"),
-            TO_DO_EXIT_CODE,
-        ),
-    };
-    println!("{text}");
-    code
-}
-
-fn read_scenario(file: &Path) -> Scenario {
-    Scenario::read(file).unwrap_or_else(|error| refuse(&format!("{}: {error}", file.display())))
-}
-
-/// Plays a scenario for its recording, which holds the log. Says only whether it finished.
-fn play_aloud(file: &str, steps: &'static Steps) {
-    allow_seconds(10);
-    match oracle::play(read_scenario(Path::new(file)), steps).1 {
-        Ok(()) => println!("{file} finished."),
-        Err(error) => {
-            recorder::save();
-            child::fail(format!("{file} did not finish: {error}"))
-        }
-    }
-}
-
-fn print_log(file: &Path, steps: &'static Steps) {
-    let name = file.display();
-    let scenario = read_scenario(file);
-    // The player returns a panic's message as its error.
-    std::panic::set_hook(Box::new(|_| {}));
-    let (log, ended) = oracle::play(scenario, steps);
-    match io::stdout().write_all(log.as_bytes()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => refuse(&error.to_string()),
-        _ => {}
-    }
-    if let Err(error) = ended {
-        eprintln!("error: {name}: {error}");
-        process::exit(2);
     }
 }

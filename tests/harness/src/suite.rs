@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::{env, process, thread};
 
 use course::verdict::{Outcome, REPORT_VARIABLE, Verdict};
-use libtest_mimic::{Arguments, Completion, Failed, Trial};
+use libtest_mimic::{Arguments, Completion, Trial};
 
-use crate::note::SUPERVISED;
+use crate::message::SUPERVISED;
 use crate::registry::{Check, Checks, Suite};
 use crate::{child, supervisor};
 
@@ -84,18 +84,21 @@ fn trial(check: &Check, is_reference: bool, as_json: bool, show_output: bool) ->
         if as_json {
             println!("{}", serde_json::to_string(&verdict)?);
         }
-        completion(verdict.outcome)
+        match verdict.outcome {
+            Outcome::Passed => Ok(Completion::Completed),
+            Outcome::Failed { message } => Err(message.into()),
+            not_run => Ok(Completion::ignored_with(summary(not_run))),
+        }
     })
 }
 
-fn completion(outcome: Outcome) -> Result<Completion, Failed> {
+/// An outcome in words.
+pub(crate) fn summary(outcome: Outcome) -> String {
     match outcome {
-        Outcome::Passed => Ok(Completion::Completed),
-        Outcome::Failed { message } => Err(message.into()),
-        Outcome::ToDo { exercise, place } => Ok(Completion::ignored_with(format!(
-            "to do: exercise {exercise} at {place}"
-        ))),
-        Outcome::Skipped { reason } => Ok(Completion::ignored_with(format!("skipped: {reason}"))),
+        Outcome::Passed => "passed".to_owned(),
+        Outcome::Failed { message } => message,
+        Outcome::ToDo { exercise, place } => format!("to do: exercise {exercise} at {place}"),
+        Outcome::Skipped { reason } => format!("skipped: {reason}"),
     }
 }
 

@@ -2,14 +2,14 @@
 
 use harness::model;
 use harness::rig::{Rig, start_ring_at};
-use support::sync::witness::{self, Step};
+use support::sync::witness::{self, Operation};
 
 use crate::stage::STEPS;
 use crate::stage::order::VictimOrder;
 use crate::stage::steal::{STEAL_PASSES, steal_work};
 
 /// Judges the steps of a thief that needs every pass, since its victim has only a `runnext`.
-fn judge_every_pass(property: &str, judge: fn(&[Step])) {
+fn judge_every_pass(property: &str, judge: fn(&[Operation])) {
     model(property, 0, move || {
         let rig = Rig::new(&STEPS, 2);
         start_ring_at(rig.p(0), EMPTY_AT);
@@ -24,8 +24,8 @@ fn judge_every_pass(property: &str, judge: fn(&[Step])) {
 const EMPTY_AT: u32 = 777;
 
 pub fn each_pass_has_a_new_order() {
-    fn draws(steps: &[Step]) -> usize {
-        let is_draw = |step: &&Step| step.action == witness::DRAW;
+    fn draws(steps: &[Operation]) -> usize {
+        let is_draw = |step: &&Operation| step.action == witness::DRAW;
         steps.iter().filter(is_draw).count()
     }
     judge_every_pass("Each pass visits the Ps in a new order.", |steps| {

@@ -2,7 +2,7 @@ use std::arch::naked_asm;
 
 use support::growable::SystemStack;
 
-use super::{MARK, RESULT, SEEN};
+use super::{MARK, OBSERVED, RESULT};
 
 pub const CALLEE_SAVED: [&str; 6] = ["rbx", "rbp", "r12", "r13", "r14", "r15"];
 pub const PUSHED_BY_A_CALL: usize = 8;
@@ -20,13 +20,13 @@ pub unsafe extern "C" fn call_from(sp: usize, g0_sp: usize, systemstack: SystemS
         ".irp r, rbx, rbp, r12, r13, r14, r15; mov \\r, rcx; inc ecx; .endr",
         "mov rax, rdx; mov r8, rsi; lea rcx, [rip + {function}]",
         "mov edi, 1; mov esi, 2; mov edx, 3; call rax",
-        "lea rcx, [rip + {seen} + 32]",
+        "lea rcx, [rip + {observed} + 32]",
         ".irp r, rax, rsp, rbx, rbp, r12, r13, r14, r15; mov [rcx], \\r; add rcx, 8; .endr",
         "mov rsp, [rip + {home}]",
         ".irp r, r15, r14, r13, r12, rbp, rbx; pop \\r; .endr",
         "ret",
         home = sym HOME,
-        seen = sym SEEN,
+        observed = sym OBSERVED,
         function = sym function,
         mark = const MARK,
     )
@@ -36,12 +36,12 @@ pub unsafe extern "C" fn call_from(sp: usize, g0_sp: usize, systemstack: SystemS
 #[unsafe(naked)]
 extern "C" fn function() {
     naked_asm!(
-        "lea rax, [rip + {seen}]; lea rcx, [rsp + 8]",
+        "lea rax, [rip + {observed}]; lea rcx, [rsp + 8]",
         ".irp r, rdi, rsi, rdx, rcx; mov [rax], \\r; add rax, 8; .endr",
         ".rept 16; push 0; .endr; add rsp, 128",
         ".irp r, rcx, rdx, rsi, rdi, r8, r9, r10, r11; xor \\r, \\r; .endr",
         "mov eax, {result}; ret",
-        seen = sym SEEN,
+        observed = sym OBSERVED,
         result = const RESULT,
     )
 }

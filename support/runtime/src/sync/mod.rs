@@ -155,14 +155,33 @@ mod backend {
         }
     }
 
+    // Loom has no asymmetric fence. So each side releases on its own atomic, and then acquires on
+    // the other side's. A read-modify-write sees the newest value, so of a light fence and a heavy
+    // one, at least one sees the other. A light fence pairs with nothing else, as on hardware.
+    loom::lazy_static! {
+        static ref LIGHT_AND_HEAVY: [raw::AtomicUsize; 2] = Default::default();
+    }
+
+    /// Call it before a model starts threads: the first use of a lazy static orders them.
+    pub fn prepare_fences() {
+        let _ = &*LIGHT_AND_HEAVY;
+    }
+
     #[track_caller]
     pub fn light_fence() {
-        super::fence(super::SeqCst);
+        let [light, heavy] = &*LIGHT_AND_HEAVY;
+        light.fetch_add(0, super::Release);
+        heavy.fetch_add(0, super::Acquire);
+        observe(|| witness::LIGHT_FENCE.to_owned());
     }
 
     #[track_caller]
     pub fn heavy_fence() {
-        super::fence(super::SeqCst);
+        let [light, heavy] = &*LIGHT_AND_HEAVY;
+        heavy.fetch_add(0, super::Release);
+        light.fetch_add(0, super::Acquire);
+        raw::fence(super::SeqCst);
+        observe(|| witness::HEAVY_FENCE.to_owned());
     }
 
     /// A model's threads all share one real thread, so each has a word of its own instead.

@@ -5,7 +5,7 @@ use std::panic::Location;
 
 /// One operation of one thread.
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct Operation {
     /// The name given to [`name_thread`].
     pub thread: &'static str,
     /// The line that made the call.
@@ -18,9 +18,13 @@ pub struct Step {
 pub const NAP: &str = "naps";
 /// The action that [`random_below`](super::random_below) logs.
 pub const DRAW: &str = "draws a random number";
+/// The action that [`light_fence`](super::light_fence) logs.
+pub const LIGHT_FENCE: &str = "light_fence()";
+/// The action that [`heavy_fence`](super::heavy_fence) logs.
+pub const HEAVY_FENCE: &str = "heavy_fence()";
 
 // Loom runs all of a model's threads on one real thread, so they share std's thread-locals.
-std::thread_local!(static STEPS: RefCell<Vec<Step>> = const { RefCell::new(Vec::new()) });
+std::thread_local!(static LOG: RefCell<Vec<Operation>> = const { RefCell::new(Vec::new()) });
 loom::thread_local!(static NAME: Cell<&'static str> = Cell::new("main"));
 loom::thread_local!(static WORD: Cell<Option<usize>> = Cell::new(None));
 
@@ -43,20 +47,20 @@ pub(super) fn thread_word() -> Option<usize> {
 
 /// Empties the log.
 pub fn clear() {
-    STEPS.with_borrow_mut(Vec::clear);
+    LOG.with_borrow_mut(Vec::clear);
 }
 
 /// Everything logged since the last [`clear`].
-pub fn take() -> Vec<Step> {
-    STEPS.take()
+pub fn take() -> Vec<Operation> {
+    LOG.take()
 }
 
 #[track_caller]
 pub(super) fn observe(action: impl FnOnce() -> String) {
-    let step = Step {
+    let operation = Operation {
         thread: NAME.with(|name| name.get()),
         place: Location::caller(),
         action: action(),
     };
-    STEPS.with_borrow_mut(|steps| steps.push(step));
+    LOG.with_borrow_mut(|log| log.push(operation));
 }

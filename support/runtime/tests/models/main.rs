@@ -112,6 +112,7 @@ fn model(main: fn(&World)) {
     let mut builder = loom::model::Builder::new();
     builder.preemption_bound = Some(PREEMPTIONS);
     builder.check(move || {
+        support::sync::prepare_fences();
         witness::clear();
         NOW.set(Nanos(0));
         // Two Ps, so that channels take their locks.

@@ -146,6 +146,7 @@ fn hoard_descriptors() -> Vec<File> {
 }
 
 pub fn running_out_of_descriptors_names_the_limit(steps: &'static Steps) {
+    harness::Need::Files.require();
     let errors = run(steps, 1, || {
         let listener = listen();
         let address = listener.local_addr().unwrap();

@@ -5,7 +5,7 @@ use std::io::{Cursor, Write};
 use std::sync::OnceLock;
 use std::{mem, ptr};
 
-use crate::note::{Fault, Note};
+use crate::message::{Fault, Message};
 
 const SIGNALS: [c_int; 3] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL];
 
@@ -34,7 +34,7 @@ extern "C" fn on_fault(signal: c_int, info: *mut libc::siginfo_t, context: *mut 
     let fault = unsafe { read_fault(&*info, &*context.cast()) };
     // A signal handler must not allocate.
     let mut line = Cursor::new([0; 160]);
-    if serde_json::to_writer(&mut line, &Note::Fault(fault)).is_ok()
+    if serde_json::to_writer(&mut line, &Message::Fault(fault)).is_ok()
         && line.write_all(b"\n").is_ok()
         && let Some(mut socket) = super::SUPERVISOR.get()
     {

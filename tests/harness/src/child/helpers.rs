@@ -7,7 +7,7 @@ use course::verdict::Outcome;
 
 use super::{finish, panics, tell};
 use crate::machine::emulated;
-use crate::note::{Expectation, Note};
+use crate::message::{Expectation, Message};
 
 /// Ends the check as skipped. `reason` says what this machine lacks.
 pub fn skip(reason: &str) -> ! {
@@ -25,22 +25,22 @@ pub fn skip_if_emulated(reason: &str) {
 /// Names the likely cause of a crash or hang from here on. It is shown after "Suspect: ", and
 /// replaces the one before.
 pub fn suspect(cause: &str) {
-    tell(&Note::Suspect(cause.to_owned()));
+    tell(&Message::Suspect(cause.to_owned()));
 }
 
 /// Lets this check compute for so long in all, and sleep for as long, before it counts as hung.
 pub fn allow_seconds(seconds: u32) {
-    tell(&Note::AllowSeconds(seconds));
+    tell(&Message::AllowSeconds(seconds));
 }
 
 /// Blocks this thread (not just the goroutine) until `happened` is true. If it never is, the
 /// report says "It was waiting until `what`."
 pub fn wait_until(what: &str, mut happened: impl FnMut() -> bool) {
-    tell(&Note::Awaiting(Some(what.to_owned())));
+    tell(&Message::Awaiting(Some(what.to_owned())));
     while !happened() {
         thread::sleep(Duration::from_millis(1));
     }
-    tell(&Note::Awaiting(None));
+    tell(&Message::Awaiting(None));
 }
 
 /// Runs `body`, which should panic, and returns the panic's message; `None` if it returned.
@@ -61,7 +61,7 @@ pub fn expect_exit<R>(code: i32, fragments: &[&str], body: impl FnOnce() -> R) {
 
 fn expect_end<R>(code: Option<i32>, fragments: &[&str], body: impl FnOnce() -> R) {
     let fragments = fragments.iter().map(|&text| text.to_owned()).collect();
-    tell(&Note::Expect(Expectation { code, fragments }));
+    tell(&Message::Expect(Expectation { code, fragments }));
     body();
     // The supervisor reads this as "the process lived on".
     finish(Outcome::Passed)

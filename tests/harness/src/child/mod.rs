@@ -12,7 +12,7 @@ use std::{panic, process};
 
 use course::verdict::Outcome;
 
-use crate::note::Note;
+use crate::message::Message;
 
 /// The socket to the supervisor. Unset when a check runs alone.
 static SUPERVISOR: OnceLock<File> = OnceLock::new();
@@ -45,14 +45,14 @@ fn send_snapshots() {
     let mut socket = SUPERVISOR.get().expect("the check is supervised");
     while io::Read::read_exact(&mut socket, &mut [0]).is_ok() {
         crate::recorder::save();
-        tell(&Note::Snapshot(support::inspect::report_all()));
+        tell(&Message::Snapshot(support::inspect::report_all()));
     }
 }
 
-/// Sends a note in one write and takes no lock, since a preempted goroutine could be holding it.
-pub fn tell(note: &Note) {
+/// Sends a message in one write and takes no lock, since a preempted goroutine could be holding it.
+pub fn tell(message: &Message) {
     if let Some(mut socket) = SUPERVISOR.get() {
-        let line = serde_json::to_string(note).expect("notes are plain data") + "\n";
+        let line = serde_json::to_string(message).expect("messages are plain data") + "\n";
         // If the supervisor has gone, this process is about to be killed.
         let _ = socket.write_all(line.as_bytes());
     }
@@ -71,7 +71,7 @@ pub fn finish(outcome: Outcome) -> ! {
         eprintln!("{text}");
     }
     let code = i32::from(matches!(outcome, Outcome::Failed { .. }));
-    tell(&Note::Ended(outcome));
+    tell(&Message::Ended(outcome));
     // For a last `print!` with no newline. If a frozen thread has the lock, the outcome still stands.
     let _ = io::stdout().flush();
     // SAFETY: `_exit` has no preconditions. Unlike `exit`, it runs no handlers, which could hang too.

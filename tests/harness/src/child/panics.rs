@@ -5,7 +5,7 @@ use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::tell;
-use crate::note::Note;
+use crate::message::Message;
 
 /// Panics reported and not caught. Only a count: it orders nothing.
 static OUTSTANDING: AtomicUsize = AtomicUsize::new(0);
@@ -15,7 +15,7 @@ pub fn report(panic: &PanicHookInfo) {
     #[cfg(loom)]
     crate::model::fail_if_exploring(panic);
     OUTSTANDING.fetch_add(1, Relaxed);
-    tell(&Note::Panicked(describe(panic)));
+    tell(&Message::Panicked(describe(panic)));
 }
 
 /// The panic's message and place, without the standard library's framing.
@@ -53,7 +53,7 @@ pub fn catch<R>(body: impl FnOnce() -> R) -> Result<R, String> {
     let before = OUTSTANDING.load(Relaxed);
     panic::catch_unwind(AssertUnwindSafe(body)).map_err(|payload| {
         let raised = OUTSTANDING.swap(before, Relaxed).saturating_sub(before);
-        tell(&Note::Caught(raised));
+        tell(&Message::Caught(raised));
         text_of(&*payload)
     })
 }

@@ -1,6 +1,6 @@
 //! Loom's own errors in plain words, and the right answers that loom is known to refuse.
 
-use support::sync::witness::Step;
+use support::sync::witness::{HEAVY_FENCE, LIGHT_FENCE, Operation};
 
 use super::interleaving::receiver_of;
 
@@ -45,10 +45,26 @@ pub fn steps_worth_showing(error: &str) -> usize {
     if error.contains(BRANCH_LIMIT) { 10 } else { 60 }
 }
 
-/// Warns of the false alarms that this execution could be.
-pub fn false_alarms(error: &str, steps: &[Step]) -> Vec<String> {
+/// Explains a light fence that has no heavy one to pair with.
+fn unpaired_light_fence(steps: &[Operation]) -> Option<String> {
+    let has = |action| steps.iter().any(|step| step.action == action);
+    (has(LIGHT_FENCE) && !has(HEAVY_FENCE)).then(|| {
+        "Note: a thread ran `light_fence()`, and none ran `heavy_fence()`. A light fence only stops \
+         the compiler:\nthe processor may still hold that thread's store back until after its load. \
+         `fence(SeqCst)` on\nanother thread cannot help, since it orders only its own core. \
+         `heavy_fence()` has the kernel\nfence every core. So pair light with heavy, or \
+         `fence(SeqCst)` with `fence(SeqCst)`."
+            .to_owned()
+    })
+}
+
+/// Names a likely cause of this failure, or the false alarms that it could be.
+pub fn notes(error: &str, steps: &[Operation]) -> Vec<String> {
     if error.contains(BRANCH_LIMIT) {
         return Vec::new();
+    }
+    if let Some(note) = unpaired_light_fence(steps) {
+        return vec![note];
     }
     let unfenced = relies_on_seq_cst_accesses(steps).then(|| {
         "Note: loom treats SeqCst loads and stores as only Acquire and Release. If your answer \
@@ -68,22 +84,22 @@ pub fn false_alarms(error: &str, steps: &[Step]) -> Vec<String> {
 }
 
 /// Whether some thread wrote and later read, both with SeqCst, and no fence came between.
-fn relies_on_seq_cst_accesses(steps: &[Step]) -> bool {
-    let is = |step: &Step, word| step.action.contains(word) && step.action.contains("SeqCst");
+fn relies_on_seq_cst_accesses(steps: &[Operation]) -> bool {
+    let is = |step: &Operation, word| step.action.contains(word) && step.action.contains("SeqCst");
     steps.iter().enumerate().any(|(index, write)| {
         let later = steps[index + 1..].iter();
         let mut unfenced = later
             .filter(|step| step.thread == write.thread)
-            .take_while(|step| !is(step, "fence"));
+            .take_while(|step| !is(step, "fence") && step.action != HEAVY_FENCE);
         let writes = ["store", "swap", "fetch_", "CAS"];
         writes.iter().any(|word| is(write, word)) && unfenced.any(|step| is(step, "load"))
     })
 }
 
 /// The name of an atomic that one thread stored to while another was updating it.
-fn store_racing_update(steps: &[Step]) -> Option<String> {
+fn store_racing_update(steps: &[Operation]) -> Option<String> {
     let calls = |methods: &[&str]| -> Vec<_> {
-        let named = |step: &Step| Some((receiver_of(step, methods)?, step.thread));
+        let named = |step: &Operation| Some((receiver_of(step, methods)?, step.thread));
         steps.iter().filter_map(named).collect()
     };
     let updates = calls(&[".compare_exchange", ".swap(", ".fetch_"]);

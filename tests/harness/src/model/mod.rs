@@ -2,6 +2,7 @@
 
 mod advice;
 mod interleaving;
+mod std_atomics;
 
 use std::panic::PanicHookInfo;
 use std::sync::Mutex;
@@ -33,6 +34,7 @@ pub fn model(property: &str, preemption_bound: usize, body: impl Fn() + Send + S
     builder.location = true;
     set_exploring(Some(property.to_owned()));
     builder.check(move || {
+        support::sync::prepare_fences();
         witness::clear();
         body();
         HAS_RUN.store(true, Relaxed);
@@ -63,9 +65,14 @@ pub(crate) fn fail_if_exploring(panic: &PanicHookInfo) {
             format!("Loom found an interleaving that breaks this property:\n  {property}"),
             advice::translate(&error),
         ];
-        let most = advice::steps_worth_showing(&error);
-        paragraphs.extend(interleaving::describe(&steps, most));
-        paragraphs.extend(advice::false_alarms(&error, &steps));
+        if let Some(cause) = std_atomics::explain(&steps) {
+            // The interleaving would be one of some other program.
+            paragraphs.push(cause);
+        } else {
+            let most = advice::steps_worth_showing(&error);
+            paragraphs.extend(interleaving::describe(&steps, most));
+            paragraphs.extend(advice::notes(&error, &steps));
+        }
         paragraphs.join("\n\n")
     });
     fail(report.join().expect("a report"))

@@ -48,6 +48,12 @@ impl Rig {
         Self(unsafe { Sched::new(steps, config) })
     }
 
+    /// Gives it a poller, or skips the check if the machine has none.
+    pub fn netpollinit(&self) {
+        crate::Need::Epoll.require();
+        self.0.netpollinit();
+    }
+
     /// Keeps the rig until the process ends.
     pub fn leak(self) -> &'static Self {
         Box::leak(Box::new(self))

@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use crate::note::Fault;
+use crate::message::Fault;
 
 /// Nothing is ever mapped below this address.
 const NULL_PAGE: usize = 4096;

@@ -13,7 +13,7 @@ use std::{env, io};
 use course::verdict::Outcome;
 
 use crate::machine::{runner_variable, this_program};
-use crate::note::SUPERVISED;
+use crate::message::SUPERVISED;
 use process::Process;
 use transcript::Transcript;
 use watchdog::{Overrun, SAMPLE_PERIOD, Watchdog};

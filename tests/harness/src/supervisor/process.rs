@@ -75,7 +75,7 @@ impl Process {
         Ok(None)
     }
 
-    /// Waits up to `limit` for notes or output, and records some. Returns how many bytes.
+    /// Waits up to `limit` for messages or output, and records some. Returns how many bytes.
     fn read(&mut self, transcript: &mut Transcript, limit: Duration) -> usize {
         let mut sources =
             [self.socket.as_raw_fd(), self.output.as_raw_fd()].map(|fd| libc::pollfd {
@@ -86,16 +86,16 @@ impl Process {
         let millis = limit.as_micros().div_ceil(1000) as i32;
         // SAFETY: the pointer is to two live `pollfd`s.
         unsafe { libc::poll(sources.as_mut_ptr(), 2, millis) };
-        let (mut buffer, mut notes, mut output) = ([0; 1 << 16], 0, 0);
+        let (mut buffer, mut messages, mut output) = ([0; 1 << 16], 0, 0);
         if sources[0].revents != 0 {
-            notes = self.socket.read(&mut buffer).unwrap_or(0);
-            transcript.record_notes(&buffer[..notes]);
+            messages = self.socket.read(&mut buffer).unwrap_or(0);
+            transcript.record_messages(&buffer[..messages]);
         }
         if sources[1].revents != 0 {
             output = self.output.read(&mut buffer).unwrap_or(0);
             transcript.record_output(&buffer[..output]);
         }
-        notes + output
+        messages + output
     }
 }
 

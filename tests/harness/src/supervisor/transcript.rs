@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use course::verdict::Outcome;
 
-use crate::note::{Expectation, Fault, Note};
+use crate::message::{Expectation, Fault, Message};
 
 /// At least this much of the latest output is kept, and at most twice as much.
 const BYTES_KEPT: usize = 1 << 20;
@@ -25,8 +25,8 @@ pub struct Transcript {
     pub fault: Option<Fault>,
     pub bytes_printed: usize,
     output: Vec<u8>,
-    /// The start of a note whose end has not arrived.
-    partial_note: Vec<u8>,
+    /// The start of a message whose end has not arrived.
+    partial_message: Vec<u8>,
 }
 
 impl Transcript {
@@ -38,32 +38,33 @@ impl Transcript {
         }
     }
 
-    pub fn record_notes(&mut self, bytes: &[u8]) {
+    pub fn record_messages(&mut self, bytes: &[u8]) {
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
-            self.partial_note.extend_from_slice(piece);
+            self.partial_message.extend_from_slice(piece);
             if piece.ends_with(b"\n")
-                && let Ok(note) = serde_json::from_slice(&std::mem::take(&mut self.partial_note))
+                && let Ok(message) =
+                    serde_json::from_slice(&std::mem::take(&mut self.partial_message))
             {
-                self.record_note(note);
+                self.record_message(message);
             }
         }
     }
 
-    fn record_note(&mut self, note: Note) {
-        match note {
-            Note::Ended(outcome) => self.conclusion = Some(outcome),
-            Note::Panicked(message) => self.panics.push(message),
-            Note::Caught(count) => {
+    fn record_message(&mut self, message: Message) {
+        match message {
+            Message::Ended(outcome) => self.conclusion = Some(outcome),
+            Message::Panicked(message) => self.panics.push(message),
+            Message::Caught(count) => {
                 let first = self.panics.len().saturating_sub(count);
                 self.caught.extend(self.panics.drain(first..));
             }
-            Note::Suspect(cause) => self.suspect = Some(cause),
-            Note::Awaiting(what) => self.awaiting = what,
-            Note::Trying(case) => self.trying = case,
-            Note::AllowSeconds(seconds) => self.allowed_seconds = Some(seconds),
-            Note::Expect(expectation) => self.expectation = Some(expectation),
-            Note::Snapshot(text) => self.snapshot = Some(text),
-            Note::Fault(fault) => self.fault = self.fault.or(Some(fault)),
+            Message::Suspect(cause) => self.suspect = Some(cause),
+            Message::Awaiting(what) => self.awaiting = what,
+            Message::Trying(case) => self.trying = case,
+            Message::AllowSeconds(seconds) => self.allowed_seconds = Some(seconds),
+            Message::Expect(expectation) => self.expectation = Some(expectation),
+            Message::Snapshot(text) => self.snapshot = Some(text),
+            Message::Fault(fault) => self.fault = self.fault.or(Some(fault)),
         }
     }
 

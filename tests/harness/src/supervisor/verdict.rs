@@ -8,8 +8,9 @@ use support::exercise::TO_DO_EXIT_CODE;
 use super::transcript::Transcript;
 use super::watchdog::Overrun;
 use super::{End, crash};
+use crate::machine::short_path;
+use crate::message::Expectation;
 use crate::needs;
-use crate::note::Expectation;
 
 /// Later panics are nearly always echoes of the first.
 const PANICS_SHOWN: usize = 3;
@@ -17,56 +18,56 @@ const LINES_SHOWN: usize = 60;
 const COLUMNS_SHOWN: usize = 400;
 
 /// Judges a finished process. `check` is its name, unless it was a demo.
-pub fn outcome(end: &End, heard: &Transcript, check: Option<&str>) -> Outcome {
+pub fn outcome(end: &End, transcript: &Transcript, check: Option<&str>) -> Outcome {
     if let End::Exited(status) = end
         && status.code() == Some(TO_DO_EXIT_CODE)
-        && let Some(to_do) = heard.to_do()
+        && let Some(to_do) = transcript.to_do()
     {
         return to_do;
     }
-    let message = match (&heard.expectation, &heard.conclusion) {
+    let message = match (&transcript.expectation, &transcript.conclusion) {
         (_, Some(it @ Outcome::Skipped { .. })) | (None, Some(it @ Outcome::Passed)) => {
             return it.clone();
         }
         (None, Some(Outcome::Failed { message })) => message.clone(),
-        (Some(expected), _) if is_met(expected, end, heard) => return Outcome::Passed,
-        _ => describe_failure(end, heard, check),
+        (Some(expected), _) if is_met(expected, end, transcript) => return Outcome::Passed,
+        _ => describe_failure(end, transcript, check),
     };
-    if let Some(reason) = needs::explain(|sign| heard.mentions(sign)) {
+    if let Some(reason) = needs::explain(|sign| transcript.mentions(sign)) {
         return Outcome::Skipped { reason };
     }
-    let message = with_short_paths(&message);
+    let words = message.split_inclusive(|c: char| c.is_whitespace() || c == '(');
+    let message = words.map(short_path).collect();
     Outcome::Failed { message }
 }
 
-fn describe_failure(end: &End, heard: &Transcript, check: Option<&str>) -> String {
-    let mut paragraphs = Vec::from_iter(heard.expectation.as_ref().map(describe_expectation));
-    paragraphs.extend(panics(heard));
-    paragraphs.extend(describe_end(end, heard, check));
-    paragraphs.extend(heard.trying.clone());
+fn describe_failure(end: &End, transcript: &Transcript, check: Option<&str>) -> String {
+    let mut paragraphs = Vec::from_iter(transcript.expectation.as_ref().map(describe_expectation));
+    paragraphs.extend(panics(transcript));
+    paragraphs.extend(describe_end(end, transcript, check));
+    paragraphs.extend(transcript.trying.clone());
     // A loop that prints soon repeats itself.
     let is_flood = matches!(end, End::Stopped(Overrun::Printing(_)));
-    paragraphs.extend(heard.last_lines(if is_flood { 5 } else { LINES_SHOWN }, COLUMNS_SHOWN));
-    let snapshot = heard.snapshot.iter().map(|text| text.trim_end().to_owned());
+    paragraphs.extend(transcript.last_lines(if is_flood { 5 } else { LINES_SHOWN }, COLUMNS_SHOWN));
+    let snapshot = transcript
+        .snapshot
+        .iter()
+        .map(|text| text.trim_end().to_owned());
     paragraphs.extend(snapshot.filter(|text| !text.is_empty()));
     paragraphs.join("\n\n")
 }
 
-/// Names the checks' files from the workbook's root. They are compiled through a stage's folder.
-fn with_short_paths(message: &str) -> String {
-    let shorten = |word| str::split_once(word, "/tests/../../../").map_or(word, |(_, rest)| rest);
-    let words = message.split_inclusive(|c: char| c.is_whitespace() || c == '(');
-    words.map(shorten).collect()
-}
-
-fn is_met(expected: &Expectation, end: &End, heard: &Transcript) -> bool {
+fn is_met(expected: &Expectation, end: &End, transcript: &Transcript) -> bool {
     let right_status = match (end, expected.code) {
         (End::Exited(status), Some(code)) => status.code() == Some(code),
         (End::Exited(status), None) => !status.success(),
         (End::Stopped(_), _) => false,
     };
-    let said_it = expected.fragments.iter().all(|words| heard.mentions(words));
-    right_status && said_it && heard.conclusion != Some(Outcome::Passed)
+    let said_it = expected
+        .fragments
+        .iter()
+        .all(|words| transcript.mentions(words));
+    right_status && said_it && transcript.conclusion != Some(Outcome::Passed)
 }
 
 fn describe_expectation(expected: &Expectation) -> String {
@@ -81,11 +82,11 @@ fn describe_expectation(expected: &Expectation) -> String {
     }
 }
 
-fn panics(heard: &Transcript) -> Vec<String> {
+fn panics(transcript: &Transcript) -> Vec<String> {
     // What the standard library adds when a panic meets assembly, a destructor or a `join`.
     let echoes = ["cannot unwind", "during cleanup", "Any { .. }"];
     let mut shown: Vec<String> = Vec::new();
-    for panic in &heard.panics {
+    for panic in &transcript.panics {
         let is_echo = !shown.is_empty() && echoes.iter().any(|echo| panic.contains(echo));
         if shown.len() < PANICS_SHOWN && !is_echo && !shown.contains(panic) {
             shown.push(panic.clone());
@@ -95,21 +96,23 @@ fn panics(heard: &Transcript) -> Vec<String> {
 }
 
 /// Describes a hang, a crash or an early exit. A panic needs nothing more.
-fn describe_end(end: &End, heard: &Transcript, check: Option<&str>) -> Option<String> {
+fn describe_end(end: &End, transcript: &Transcript, check: Option<&str>) -> Option<String> {
     let mut lines = Vec::new();
-    match (end, &heard.conclusion) {
+    match (end, &transcript.conclusion) {
         (End::Stopped(overrun), _) => {
             lines.push(overrun.to_string());
-            let awaiting = heard.awaiting.iter();
+            let awaiting = transcript.awaiting.iter();
             lines.extend(awaiting.map(|what| format!("It was waiting until {what}.")));
         }
         (_, Some(Outcome::Failed { message })) => return Some(message.clone()),
         (_, Some(_)) => lines.push("It carried on instead.".to_owned()),
         (End::Exited(status), None) => match (status.signal(), status.code()) {
-            (Some(libc::SIGABRT), _) | (_, Some(1..)) if !heard.panics.is_empty() => return None,
+            (Some(libc::SIGABRT), _) | (_, Some(1..)) if !transcript.panics.is_empty() => {
+                return None;
+            }
             (Some(signal), _) => {
                 lines.push(format!("It crashed with {}.", crash::signal_name(signal)));
-                lines.extend(crash::likely_cause(signal, heard.fault));
+                lines.extend(crash::likely_cause(signal, transcript.fault));
                 lines.extend(check.map(|name| format!("To see where: just debug {name}")));
             }
             (None, _) => lines.push(format!("The process ended early ({status}).")),
@@ -119,7 +122,7 @@ fn describe_end(end: &End, heard: &Transcript, check: Option<&str>) -> Option<St
     if !matches!(end, End::Stopped(Overrun::Memory | Overrun::Printing(_))) {
         lines.splice(
             1..1,
-            heard.suspect.iter().map(|it| format!("Suspect: {it}")),
+            transcript.suspect.iter().map(|it| format!("Suspect: {it}")),
         );
     }
     Some(lines.join("\n"))

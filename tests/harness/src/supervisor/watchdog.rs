@@ -97,7 +97,7 @@ impl Watchdog {
     }
 
     /// Looks at the process once. Call it every [`SAMPLE_PERIOD`].
-    pub fn sample(&mut self, heard: &Transcript) -> Option<Overrun> {
+    pub fn sample(&mut self, transcript: &Transcript) -> Option<Overrun> {
         let elapsed = mem::replace(&mut self.last_sample, Instant::now()).elapsed();
         let cpu_time = cpu_time(self.pid).unwrap_or(self.last_cpu_time);
         let used = cpu_time.saturating_sub(mem::replace(&mut self.last_cpu_time, cpu_time));
@@ -113,15 +113,15 @@ impl Watchdog {
         let still = asleep && used.is_zero() && threads.iter().all(|it| waits_forever(it));
         self.still_samples = if still { self.still_samples + 1 } else { 0 };
 
-        let seconds = heard.allowed_seconds.unwrap_or(DEFAULT_SECONDS);
+        let seconds = transcript.allowed_seconds.unwrap_or(DEFAULT_SECONDS);
         let allowance = Duration::from_secs(seconds.into()).mul_f64(self.patience);
         let backstop = BACKSTOP + 10 * allowance;
         if self.is_over_memory() {
             Some(Overrun::Memory)
         } else if self.still_samples >= STILL_SAMPLES {
             Some(Overrun::Deadlocked)
-        } else if self.computing.max(self.asleep) > allowance && heard.bytes_printed > FLOOD {
-            Some(Overrun::Printing(heard.bytes_printed))
+        } else if self.computing.max(self.asleep) > allowance && transcript.bytes_printed > FLOOD {
+            Some(Overrun::Printing(transcript.bytes_printed))
         } else if self.computing > allowance {
             Some(Overrun::Computing(allowance))
         } else if self.asleep > allowance {

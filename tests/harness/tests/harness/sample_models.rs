@@ -5,7 +5,7 @@ use std::sync::Arc;
 use harness::loom::thread;
 use harness::model;
 use support::sync::Ordering::{self, Acquire, Relaxed, Release, SeqCst};
-use support::sync::{Atomic, Cell, Note, fence, witness};
+use support::sync::{Atomic, Cell, Note, fence, heavy_fence, light_fence, witness};
 
 crate::samples! {
     publishes: ["passed"],
@@ -13,6 +13,10 @@ crate::samples! {
     wakes_with_fences: ["passed"],
     wakes_relaxed: ["failed", "a lost wakeup", "goes to sleep", "!Note:"],
     wakes_with_seq_cst_alone: ["failed", "a lost wakeup", "Note: loom treats SeqCst"],
+    wakes_with_light_and_heavy: ["passed"],
+    wakes_with_heavy_and_full: ["passed"],
+    wakes_with_light_and_full: ["failed", "a lost wakeup", "none ran `heavy_fence()`"],
+    wakes_with_light_and_light: ["failed", "a lost wakeup", "none ran `heavy_fence()`"],
     loses_an_update: [
         "failed", "Both additions count.", "got: 1", "other  store(1, Relaxed)",
         "sample_models.rs:", "counter.store(seen + 1, Relaxed);", "!panic",
@@ -58,19 +62,19 @@ fn publishes_relaxed() {
     publish(Relaxed, Acquire);
 }
 
-fn wake(order: Ordering, barrier: fn()) {
+fn wake(order: Ordering, [workers_fence, wakers_fence]: [fn(); 2]) {
     model("Work never waits while its worker sleeps.", 2, move || {
         race(
             move |(work, idle, note): &(Atomic<bool>, Atomic<bool>, Note<()>)| {
                 idle.store(true, order);
-                barrier();
+                workers_fence();
                 if !work.load(order) {
                     note.wait();
                 }
             },
             |(work, idle, note)| {
                 work.store(true, order);
-                barrier();
+                wakers_fence();
                 if idle.load(order) {
                     note.send(());
                 }
@@ -79,16 +83,36 @@ fn wake(order: Ordering, barrier: fn()) {
     });
 }
 
+fn full_fence() {
+    fence(SeqCst);
+}
+
 fn wakes_with_fences() {
-    wake(Relaxed, || fence(SeqCst));
+    wake(Relaxed, [full_fence; 2]);
+}
+
+fn wakes_with_light_and_heavy() {
+    wake(Relaxed, [light_fence, heavy_fence]);
+}
+
+fn wakes_with_heavy_and_full() {
+    wake(Relaxed, [heavy_fence, full_fence]);
+}
+
+fn wakes_with_light_and_full() {
+    wake(Relaxed, [light_fence, full_fence]);
+}
+
+fn wakes_with_light_and_light() {
+    wake(Relaxed, [light_fence; 2]);
 }
 
 fn wakes_relaxed() {
-    wake(Relaxed, || {});
+    wake(Relaxed, [|| {}; 2]);
 }
 
 fn wakes_with_seq_cst_alone() {
-    wake(SeqCst, || {});
+    wake(SeqCst, [|| {}; 2]);
 }
 
 fn add_in_two_steps(counter: &Atomic<usize>) {

@@ -33,10 +33,10 @@ pub fn be_checks_program(name: &str) {
         "forgetful" => (4, &FORGETFUL),
         _ => panic!("no scheduler is named {name}"),
     };
-    harness::main(harness::Stage {
+    harness::main(harness::StageChecks {
         number,
         steps,
-        previous: Some(&FORGETFUL),
+        previous: &FORGETFUL,
         checks: Vec::new(),
         inherited: behaviour::checks,
         last_exercise: "0.1",

@@ -33,13 +33,13 @@ fn startm(wakeup: Wakeup) {
 }
 
 /// `m` holds the first P. The others count as busy until a check puts them on the idle list.
-pub struct Rig {
+pub struct Scene {
     pub sched: rig::Rig,
     pub m: &'static M,
     pub p: &'static P,
 }
 
-impl Rig {
+impl Scene {
     pub fn new(procs: usize) -> Self {
         let mut config = support::Config::with_procs(procs);
         config.clock = nanotime;

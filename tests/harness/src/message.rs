@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub const SUPERVISED: &str = "supervised";
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Note {
+pub enum Message {
     /// The check is over. A failure's message needs nothing added.
     Ended(Outcome),
     /// Some thread panicked. The check may yet catch it.
