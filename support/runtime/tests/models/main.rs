@@ -3,9 +3,6 @@
 //! Loom cannot follow a switch of stacks, so each goroutine here has an M and a loom thread to
 //! itself. Parking puts that thread to sleep. So a lost wakeup shows as a deadlock, and a second
 //! wakeup as a panic. Everything above those two steps is the code that ships.
-//!
-//! Loom counts the fence on entering the runtime as ordering everything. So these models can show
-//! a missing `Acquire` or `Release` only on paths that do not enter it, such as a free `Mutex`.
 
 #![cfg(loom)]
 
@@ -16,6 +13,7 @@ mod time;
 use std::cell::{Cell, RefCell};
 use std::io::{self, Write};
 use std::rc::Rc;
+use std::sync::Once;
 use std::{panic, process};
 
 use loom::thread::{self, JoinHandle};
@@ -103,12 +101,16 @@ impl<T> Goroutine<T> {
 /// Runs `main` as a goroutine, under every interleaving with the goroutines that it starts.
 fn model(main: fn(&World)) {
     // Unwinding from a broken queue, through loom's locks, may never end. So stop at once.
-    panic::set_hook(Box::new(|panic| {
-        let model = std::thread::current();
-        // Not `eprintln!`, which the test runner would hold back.
-        _ = writeln!(io::stderr(), "{:?} {panic}", model.name().unwrap_or("?"));
-        process::exit(101);
-    }));
+    // Only once: loom wraps the hook, to hide the panic with which each of its threads ends.
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        panic::set_hook(Box::new(|panic| {
+            let model = std::thread::current();
+            // Not `eprintln!`, which the test runner would hold back.
+            _ = writeln!(io::stderr(), "{:?} {panic}", model.name().unwrap_or("?"));
+            process::exit(101);
+        }))
+    });
     let mut builder = loom::model::Builder::new();
     builder.preemption_bound = Some(PREEMPTIONS);
     builder.check(move || {
