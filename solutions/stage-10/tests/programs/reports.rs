@@ -1,5 +1,8 @@
 //! The examples that print a report and end.
 
+use std::io::{self, BufRead, BufReader, Read};
+use std::process::Stdio;
+
 use crate::{command, figures, path, succeed};
 
 fn report(name: &str) -> String {
@@ -62,4 +65,18 @@ fn only_stealing_spreads_the_work() {
     let steals = figures(&report, "steals");
     assert!(steals[0] == 0 && steals[1] > 0, "{report}");
     assert!(report.lines().next().unwrap().contains("200"), "{report}");
+}
+
+#[test]
+fn ctrl_c_lets_every_worker_finish() {
+    let mut program = command(path("ctrl_c"));
+    let mut child = program.stdout(Stdio::piped()).spawn().unwrap();
+    let mut output = BufReader::new(child.stdout.take().unwrap());
+    let greeting = output.by_ref().lines().next().unwrap().unwrap();
+    assert_eq!(greeting, "press Ctrl-C to stop");
+    // SAFETY: the child has not been waited for, so the number is still its own.
+    unsafe { libc::kill(child.id().cast_signed(), libc::SIGINT) };
+    let report = io::read_to_string(output).unwrap();
+    assert_eq!(report.matches("stopped after").count(), 3, "{report}");
+    assert!(child.wait().unwrap().success());
 }

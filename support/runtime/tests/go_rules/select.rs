@@ -1,5 +1,7 @@
 //! Which arm `select!` takes. Compare `runtime/chan_test.go` and `test/chan`.
 
+use std::collections::VecDeque;
+
 use gmp::{Closed, Context, after};
 
 use crate::*;
@@ -66,26 +68,29 @@ fn a_timeout_or_a_context_may_be_optional() {
     });
 }
 
-/// The usual way to make a buffer with no bound, in Go.
+fn buffer_without_bound(inbox: Chan<u32>, outbox: Chan<u32>) {
+    let (mut inbox, mut queue) = (Some(inbox), VecDeque::new());
+    while inbox.is_some() || !queue.is_empty() {
+        let outbox = (!queue.is_empty()).then_some(&outbox);
+        select! {
+            recv(inbox) -> value => match value {
+                Some(value) => queue.push_back(value),
+                None => inbox = None,
+            }
+            send(outbox, queue[0]) -> _ => {
+                queue.pop_front();
+            }
+        }
+    }
+    outbox.close();
+}
+
 #[test]
 fn a_send_can_be_on_only_while_there_is_something_to_send() {
     run_both(|| {
         let (inbox, outbox) = (Chan::new(0), Chan::new(0));
-        start_with(&(inbox.clone(), outbox.clone()), |(inbox, outbox)| {
-            let (mut inbox, mut queue) = (Some(inbox), Vec::new());
-            while inbox.is_some() || !queue.is_empty() {
-                select! {
-                    recv(inbox) -> value => match value {
-                        Some(value) => queue.push(value),
-                        None => inbox = None,
-                    }
-                    send((!queue.is_empty()).then_some(&outbox), queue[0]) -> _ => {
-                        queue.remove(0);
-                    }
-                }
-            }
-            outbox.close();
-        });
+        let ends = (inbox.clone(), outbox.clone());
+        go(move || buffer_without_bound(ends.0, ends.1));
         (0..50).for_each(|n| inbox.send(n).unwrap());
         inbox.close();
         assert!(outbox.iter().eq(0..50));
