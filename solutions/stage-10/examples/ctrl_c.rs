@@ -17,7 +17,7 @@ fn main() {
         let stop = context.clone();
         // This goroutine waits on a thread of its own, and passes the news on.
         gmp::go(move || {
-            _ = gmp::syscall(|| gmp::with_thread_locals(|| presses.recv()));
+            _ = gmp::syscall(|| gmp::with_thread_locals(move || presses.recv()));
             stop.cancel();
         });
         let workers = WaitGroup::new();

@@ -1,21 +1,18 @@
-//! Channels, with the rules of Go's `chan.go`.
-//!
-//! A value travels through a *slot*, an `Option<T>` on a goroutine's stack. A sender's starts
-//! full and a receiver's empty, and the partner moves the value. So a goroutine that wakes to
-//! find its slot unchanged knows that the channel was closed.
+//! Channels: their API, and their lock. The rules are in `chan_state.rs`.
 
-use std::collections::VecDeque;
 use std::error::Error;
-use std::ptr::{self, NonNull};
+use std::fmt;
+use std::iter;
+use std::ptr::NonNull;
 use std::sync::Arc;
-use std::{fmt, iter};
 
+use super::chan_state::{Attempt, Direction, Offer, State};
 use super::clock::Clock;
 use super::home::Home;
-use super::select::{self, Entrant};
+use super::select;
 use super::waiter::{End, Waiters};
 use crate::sync::{Lock, LockGuard, UnsafeCell};
-use crate::{G, M, WaitReason};
+use crate::{G, M};
 
 /// A channel. Clones are the same channel, and any of them may send, receive or close.
 ///
@@ -98,7 +95,7 @@ impl<T> Chan<T> {
     pub fn close(&self) {
         let rt = self.0.home.enter();
         let mut woken = Vec::new();
-        self.0.close(rt.m(), &mut woken);
+        self.0.lock(rt.m()).get().close(&mut woken);
         ready_oldest_first(rt.m(), woken);
     }
 
@@ -158,13 +155,7 @@ impl<T> Channel<T> {
             home: Home::new(),
             lock: ChannelLock(Lock::new(())),
             clock,
-            state: UnsafeCell::new(State {
-                buffer: VecDeque::new(),
-                capacity,
-                closed: false,
-                senders: Waiters::new(),
-                receivers: Waiters::new(),
-            }),
+            state: UnsafeCell::new(State::new(capacity)),
         }
     }
 
@@ -175,20 +166,10 @@ impl<T> Channel<T> {
             state: &self.state,
         }
     }
-
-    /// Marks it closed, and moves its waiters to `woken`, for [`ready_oldest_first`].
-    pub(super) fn close(&self, m: &M, woken: &mut Vec<&'static G>) {
-        let mut locked = self.lock(m);
-        let state = locked.get();
-        state.closed = true;
-        for direction in [Direction::Receive, Direction::Send] {
-            woken.extend(iter::from_fn(|| claim(state.waiters(direction))).map(|(g, _)| g));
-        }
-    }
 }
 
-/// Readies the newest first, as Go does. Each displaces the last from runnext, so the oldest runs
-/// first.
+/// Wakes the goroutines that a close has let go. It readies the newest first, as Go does.
+/// Each displaces the last from runnext, so the oldest runs first.
 pub(super) fn ready_oldest_first(m: &M, woken: Vec<&'static G>) {
     woken.into_iter().rev().for_each(|g| m.ready(g));
 }
@@ -226,151 +207,6 @@ impl<T> Locked<'_, T> {
         // SAFETY: we hold the lock, or the only P.
         unsafe { &mut *self.state.get() }
     }
-}
-
-/// What a goroutine in a channel's queue leaves for its partner.
-#[derive(Clone, Copy)]
-pub(super) struct Offer {
-    /// Its slot, an `Option<T>`.
-    pub(super) slot: NonNull<()>,
-    /// Set if it is in a `select!`, where another channel may wake it first.
-    pub(super) select: Option<Entrant>,
-}
-
-// SAFETY: an offer points into the stack of a goroutine that waits until the offer is used or taken
-// back. A channel is `Send` only if its values are.
-unsafe impl Send for Offer {}
-
-/// Takes the oldest waiter that no other channel has woken, and returns its G and its slot.
-#[inline(always)]
-pub(super) fn claim(waiters: &mut Waiters<Offer>) -> Option<(&'static G, NonNull<()>)> {
-    loop {
-        let (g, offer) = waiters.pop()?;
-        // SAFETY: a `select!` does not end until it has had the lock of this queue, which we hold.
-        if offer.select.is_none_or(|arm| unsafe { arm.try_win() }) {
-            return Some((g, offer.slot));
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Direction {
-    Send,
-    Receive,
-}
-
-impl Direction {
-    #[inline]
-    pub(super) fn wait_reason(self) -> WaitReason {
-        match self {
-            Self::Send => WaitReason::ChanSend,
-            Self::Receive => WaitReason::ChanReceive,
-        }
-    }
-}
-
-/// How far an operation got without waiting.
-pub(super) enum Attempt {
-    /// It is over. The partner, if there was one, is to be readied once the lock is released.
-    Done {
-        wake: Option<&'static G>,
-    },
-    MustWait,
-}
-
-pub(super) struct State<T> {
-    buffer: VecDeque<T>,
-    capacity: usize,
-    closed: bool,
-    senders: Waiters<Offer>,
-    pub(super) receivers: Waiters<Offer>,
-}
-
-impl<T> State<T> {
-    #[inline(always)]
-    pub(super) fn attempt(&mut self, direction: Direction, slot: &mut Option<T>) -> Attempt {
-        match direction {
-            Direction::Send => self.try_send(slot),
-            Direction::Receive => self.try_receive(slot),
-        }
-    }
-
-    #[inline(always)]
-    fn try_send(&mut self, slot: &mut Option<T>) -> Attempt {
-        if self.closed {
-            return Attempt::Done { wake: None };
-        }
-        if let Some((receiver, their_slot)) = claim(&mut self.receivers) {
-            // SAFETY: a claimed waiter's slot is an `Option<T>` of a goroutine that is parked.
-            move_value(slot, unsafe { their_slot.cast().as_mut() });
-            return Attempt::Done {
-                wake: Some(receiver),
-            };
-        }
-        if self.buffer.len() == self.capacity {
-            return Attempt::MustWait;
-        }
-        self.push_from(slot);
-        Attempt::Done { wake: None }
-    }
-
-    #[inline(always)]
-    fn try_receive(&mut self, slot: &mut Option<T>) -> Attempt {
-        self.pop_into(slot);
-        let Some((sender, their_slot)) = claim(&mut self.senders) else {
-            return match slot.is_some() || self.closed {
-                true => Attempt::Done { wake: None },
-                false => Attempt::MustWait,
-            };
-        };
-        // SAFETY: a claimed waiter's slot is an `Option<T>` of a goroutine that is parked.
-        let their_slot = unsafe { their_slot.cast().as_mut() };
-        match slot {
-            // The buffer was full. The waiting sender's value takes the place that we freed.
-            Some(_) => self.push_from(their_slot),
-            None => move_value(their_slot, slot),
-        }
-        Attempt::Done { wake: Some(sender) }
-    }
-
-    #[inline]
-    fn push_from(&mut self, slot: &mut Option<T>) {
-        let Some(value) = slot else { return };
-        // Not `slot.take()`, which costs a debug build two more copies on the stack.
-        // SAFETY: the slot is emptied without dropping what has been moved out of it. Only a lack
-        // of memory could stop `push_back` in between, and that aborts.
-        self.buffer.push_back(unsafe { ptr::read(value) });
-        forget_value(slot);
-    }
-
-    #[inline]
-    fn pop_into(&mut self, slot: &mut Option<T>) {
-        *slot = self.buffer.pop_front();
-    }
-
-    #[inline]
-    pub(super) fn waiters(&mut self, direction: Direction) -> &mut Waiters<Offer> {
-        match direction {
-            Direction::Send => &mut self.senders,
-            Direction::Receive => &mut self.receivers,
-        }
-    }
-}
-
-/// Moves a value to an empty slot.
-///
-/// Each step that moves a value is a function of its own. A debug build gives every temporary its
-/// own place in the frame, so one function that did them all would need room for a dozen values.
-#[inline]
-fn move_value<T>(from: &mut Option<T>, to: &mut Option<T>) {
-    *to = from.take();
-}
-
-/// Empties a slot without dropping its value.
-#[inline]
-fn forget_value<T>(slot: &mut Option<T>) {
-    // SAFETY: a `&mut` is valid for writing.
-    unsafe { ptr::write(slot, None) }
 }
 
 impl<T> Clone for Chan<T> {

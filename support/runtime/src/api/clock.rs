@@ -10,7 +10,8 @@
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use super::chan::{Chan, Channel, claim};
+use super::chan::{Chan, Channel};
+use super::chan_state::claim;
 use crate::sync::Lock;
 use crate::timer::{Action, Alarm, Setting, TimerEntry};
 use crate::{M, Nanos};

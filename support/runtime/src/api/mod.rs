@@ -3,6 +3,7 @@
 pub mod net;
 
 mod chan;
+mod chan_state;
 mod clock;
 mod context;
 mod goroutine;

@@ -7,7 +7,8 @@ use std::array;
 use std::ptr::{self, NonNull};
 use std::time::Instant;
 
-use super::chan::{Attempt, Channel, ChannelLock, Direction, Offer};
+use super::chan::{Channel, ChannelLock};
+use super::chan_state::{Attempt, Direction, Offer};
 use super::clock;
 use super::select_macro::AnyCase;
 use super::waiter::{End, Waiter};

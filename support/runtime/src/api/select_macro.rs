@@ -1,6 +1,7 @@
 //! The syntax of `select!`, and the typed cases that it hands to `selectgo`.
 
-use super::chan::{Chan, Channel, Closed, Direction};
+use super::chan::{Chan, Channel, Closed};
+use super::chan_state::Direction;
 use super::select::Arm;
 use crate::M;
 
@@ -162,7 +163,7 @@ impl<'a, T> Case<'a, T> {
     }
 }
 
-/// A [`Case`] of any type.
+/// One arm, whatever the type of its value.
 pub trait AnyCase {
     /// Checks that the channel belongs to `m`'s runtime, and describes the arm, unless it is off.
     fn arm(&mut self, m: &M) -> Option<Arm<'_>>;

@@ -127,10 +127,9 @@ fn a_thief_runs_the_timers_of_every_p() {
             self.0.fetch_add(1, Relaxed);
         }
     }
-    let (sched, rung) = (
-        Sched::new(&gmp::STEPS, Config::with_procs(3)),
-        Arc::new(Count(0.into())),
-    );
+    // SAFETY: one thread uses it, and keeps none of its records.
+    let sched = unsafe { Sched::new(&gmp::STEPS, Config::with_procs(3)) };
+    let rung = Arc::new(Count(0.into()));
     for p in sched.allp() {
         let (when, action) = (Nanos(0), Action::Ring(rung.clone(), Setting(0)));
         gmp::timers::push_timer(p, TimerEntry { when, action });
