@@ -17,7 +17,7 @@ impl Home {
     }
 
     /// Enters the runtime, which must be this one.
-    #[inline]
+    #[inline(always)] // Left to itself, the compiler makes each send and receive pay for a call.
     #[track_caller]
     pub(super) fn enter(&self) -> InRuntime {
         let rt = InRuntime::enter();

@@ -47,7 +47,7 @@ impl InRuntime {
     ///
     /// # Panics
     /// Anywhere else.
-    #[inline]
+    #[inline(always)] // A call would cost as much as the body.
     #[track_caller]
     pub fn enter() -> Self {
         match Self::try_enter() {
@@ -56,7 +56,7 @@ impl InRuntime {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn try_enter() -> Option<Self> {
         let m = m_of_user_code()?;
         let mut rt = Self::on(m);
