@@ -1,7 +1,7 @@
 //! Making a goroutine.
 
 use support::GStatus::{Dead, Idle, Runnable};
-use support::sync::Relaxed;
+use support::sync::*;
 use support::{G, Goid, P, Task};
 
 use crate::pool::gfget;

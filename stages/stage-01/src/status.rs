@@ -1,7 +1,7 @@
 //! A G's life. Every change of state comes through here, so a scheduler's mistake, such as running
 //! a G twice, stops the program where it is made.
 
-use support::sync::Relaxed;
+use support::sync::*;
 use support::{G, GStatus};
 
 /// Whether the scheduler may move a G from `from` straight to `to`.

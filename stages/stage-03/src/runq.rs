@@ -7,7 +7,7 @@
 //! Two Release/Acquire pairs keep this right. `tail` hands a filled slot, and its G, to whoever
 //! takes it. `head` hands an emptied slot back to the owner.
 
-use support::sync::{Acquire, RING_SIZE, Relaxed, Release};
+use support::sync::*;
 use support::{G, Next, P, Source};
 
 /// Adds `g` at the tail of `p`'s ring. If that holds [`RING_SIZE`] Gs already, it changes

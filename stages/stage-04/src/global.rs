@@ -3,7 +3,7 @@
 //! It has a lock that every P wants, so Gs move in batches. And a P prefers its own ring, so there
 //! is a rule that keeps it from ignoring the global queue for ever.
 
-use support::sync::{RING_SIZE, Relaxed, Release};
+use support::sync::*;
 use support::trace::Event;
 use support::{G, GQueue, Next, P, Place, Source};
 

@@ -1,6 +1,6 @@
 //! Stage 04's scheduler: several Ps, each with a thread for life, that share the global queue.
 
-use support::sync::Relaxed;
+use support::sync::*;
 use support::{G, M, Next, Place, Steps, Task, Wakeup};
 
 use crate::global::{enqueue, next_in_line};

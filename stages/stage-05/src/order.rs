@@ -3,7 +3,7 @@
 //! If all thieves began at P0, they would all fight over it. A shuffle would need memory. Stepping
 //! round the circle by a number that shares no factor with its size also visits each P once.
 
-use support::sync::random_below;
+use support::sync::*;
 
 /// Yields each of `0..count` once.
 #[derive(Clone, Debug)]

@@ -14,7 +14,7 @@
 //! One fence comes first, so at least one side sees the other's write. Use the fences: loom cannot
 //! judge `SeqCst` loads and stores in their place. All other accesses here may be `Relaxed`.
 
-use support::sync::{Relaxed, SeqCst, fence};
+use support::sync::*;
 use support::{M, P, Sched, Wakeup};
 
 use crate::runq::runqempty;

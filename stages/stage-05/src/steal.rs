@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use support::sync::{Acquire, Relaxed, Release, nap, spin_loop};
+use support::sync::*;
 use support::trace::Event;
 use support::{G, Next, P, Source};
 

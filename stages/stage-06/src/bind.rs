@@ -4,7 +4,7 @@
 //! passing it on. So these are plain `Relaxed` stores. The lock or the wakeup that the P came
 //! through has ordered everything already.
 
-use support::sync::Relaxed;
+use support::sync::*;
 use support::{M, P, PStatus};
 
 /// Makes `m` the holder of `p`: each points at the other, and `p` is [`PStatus::Running`].

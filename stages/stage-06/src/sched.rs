@@ -1,6 +1,6 @@
 //! Stage 06's scheduler: Ps pass from thread to thread, so a blocked thread holds nobody up.
 
-use support::sync::Relaxed;
+use support::sync::*;
 use support::{M, Next, Steps, Task};
 
 use crate::bind::acquirep;

@@ -7,7 +7,7 @@
 use std::time::Duration;
 
 use support::Tenure::{Lost, Queued};
-use support::sync::Relaxed;
+use support::sync::*;
 use support::{M, Mode, Nanos, Sched};
 
 use crate::retake::{FOLLOW_UP, may_force};

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use support::GStatus::{Running, Syscall};
-use support::sync::Relaxed;
+use support::sync::*;
 use support::{G, InRuntime, M, Site};
 
 use crate::status::casgstatus;

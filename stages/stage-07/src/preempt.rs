@@ -2,7 +2,7 @@
 //! Go function looks at `stackguard0` whenever it is called.
 
 use support::Tenure::{Held, Wanted};
-use support::sync::Relaxed;
+use support::sync::*;
 use support::{M, Next};
 
 use crate::runq::begin_slice;

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use support::sync::Relaxed;
+use support::sync::*;
 use support::{Config, Injection, M, Mode, Nanos, P, Sched, Tenure};
 
 use crate::freeze::is_queued_in_own_code;

@@ -3,7 +3,7 @@
 use std::thread;
 
 use support::GStatus::{Runnable, Running};
-use support::sync::Relaxed;
+use support::sync::*;
 use support::trace::Event;
 use support::{InRuntime, M, Next, Steps, Task};
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use support::sync::Relaxed;
+use support::sync::*;
 use support::{M, Nanos, Sched};
 
 use crate::freeze::{FIRST_WAIT, STRAY_GRACE, check_strays};

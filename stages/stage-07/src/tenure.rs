@@ -14,7 +14,7 @@
 use std::time::Duration;
 
 use support::Tenure::{Held, Lost, Over, Queued, Wanted};
-use support::sync::{Acquire, Relaxed, heavy_fence};
+use support::sync::*;
 use support::trace::Event;
 use support::{M, Mode, P};
 

@@ -7,7 +7,7 @@
 
 use support::GStatus::{Runnable, Running};
 use support::Tenure::{Held, Lost, Queued};
-use support::sync::{Relaxed, Release};
+use support::sync::*;
 use support::trace::Event;
 use support::{G, M, Next, P, Source, Tenure, Wakeup};
 

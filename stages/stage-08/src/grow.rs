@@ -2,7 +2,7 @@
 
 use support::GStatus::{Copystack, Running};
 use support::growable::{STACK_GUARD, STACK_MIN, STACK_PREEMPT, findfunc};
-use support::sync::Relaxed;
+use support::sync::*;
 use support::trace::Event;
 use support::{Fatal, G, M, P, Stack};
 

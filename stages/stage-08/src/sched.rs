@@ -3,7 +3,7 @@
 
 use support::GStatus::{Dead, Runnable, Running};
 use support::growable::{Call, STACK_MIN, STACK_PREEMPT, Trap};
-use support::sync::Relaxed;
+use support::sync::*;
 use support::{G, InRuntime, M, Next, Place, Source, Steps, Tenure};
 
 use crate::grow::{AfterNewstack, newstack, set_stack, shrinkstack};

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use support::GStatus::{Runnable, Waiting};
 use support::poll::Cause;
-use support::sync::{Relaxed, SeqCst, fence};
+use support::sync::*;
 use support::trace::Event;
 use support::{GQueue, M, Nanos, Next, Sched, Source, Wakeup};
 

@@ -14,7 +14,7 @@
 
 use support::poll::PollState::{Nil, Parked, Ready, Wait};
 use support::poll::{Cause, PollSide};
-use support::sync::{AcqRel, Acquire, Relaxed, SeqCst, fence};
+use support::sync::*;
 use support::{G, InRuntime, WaitReason};
 
 /// Parks the caller until `side` has news, or the wait is called off. It may return with neither,

@@ -1,6 +1,6 @@
 //! Stage 09's scheduler: a goroutine can wait for a socket or a time, and hold no thread meanwhile.
 
-use support::sync::Relaxed;
+use support::sync::*;
 use support::timer::TimerEntry;
 use support::{M, Nanos, Next, P, Steps, Task};
 

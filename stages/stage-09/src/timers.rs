@@ -7,7 +7,7 @@
 //! lock is free. `Relaxed` will do: a reader that must not miss a timer has a fence, in
 //! `netpoll.rs`.
 
-use support::sync::Relaxed;
+use support::sync::*;
 use support::timer::{TimerEntry, TimerHeap};
 use support::{M, Nanos, P, Sched};
 

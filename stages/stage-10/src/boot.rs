@@ -1,6 +1,6 @@
 //! From one bare thread to the main goroutine, and the stacks that every M has.
 
-use support::sync::Relaxed;
+use support::sync::*;
 use support::{M, Nanos, Place, Sched, Task};
 
 use crate::bind::acquirep;

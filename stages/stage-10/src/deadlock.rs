@@ -1,7 +1,7 @@
 //! Noticing that nothing can ever run again. Only a total deadlock shows: while one goroutine can
 //! still be woken, it might wake all the rest.
 
-use support::sync::Relaxed;
+use support::sync::*;
 use support::{Fatal, GStatus, P, Sched};
 
 /// Call this on an M that has just gone idle. It ends the program with [`Fatal::Deadlock`], by

@@ -3,7 +3,7 @@
 
 use std::thread;
 
-use support::sync::Relaxed;
+use support::sync::*;
 use support::{G, M, Next};
 
 use crate::bind::releasep;

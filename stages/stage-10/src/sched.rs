@@ -17,7 +17,7 @@
 //!    a P sleeps.
 
 use support::GStatus::{Dead, Runnable, Running, Waiting};
-use support::sync::Relaxed;
+use support::sync::*;
 use support::{Commit, G, InRuntime, M, Nanos, Next, P, Place, Steps, Task};
 
 use crate::boot::{rt0_go, schedtrace};

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use support::sync::{Acquire, Relaxed, Release, nap};
+use support::sync::*;
 use support::trace::Event;
 use support::{GQueue, InRuntime, M, Nanos, P, PStatus, Sched, Tenure};
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process;
 use std::sync::OnceLock;
 
-use course::{ExerciseId, Tree, Workbook};
+use course::{Course, ExerciseId, Tree, Workbook};
 use support::Steps;
 use support::exercise::unwritten;
 
@@ -119,14 +119,18 @@ fn suite(stage: StageChecks) -> Suite {
 /// would look like progress.
 fn stop_if_unwritten(last: &str) {
     let last: ExerciseId = last.parse().expect("`last_exercise` is an exercise");
-    let sources = Workbook::around(workbook_root())
-        .and_then(|workbook| workbook.sources(Tree::Learner, last.stage()))
+    let workbook = Workbook::around(workbook_root()).expect("the checks run in a workbook");
+    let (course, sources) = Course::load(&workbook)
+        .and_then(|course| Ok((course, workbook.sources(Tree::Learner, last.stage())?)))
         .unwrap_or_else(|error| panic!("{error:#}"));
+    let stage = course.stages.iter().find(|stage| stage.id == last.stage());
+    let position = |id| stage?.position(id);
     let native = sources.iter().filter(|source| source.is_native());
     let first = native
         .flat_map(|source| source.regions.iter().map(move |region| (source, region)))
-        .filter(|(source, region)| region.exercise <= last && source.is_unwritten(region))
-        .min_by_key(|(_, region)| region.exercise);
+        .filter(|(_, region)| position(region.exercise) <= position(last))
+        .filter(|(source, region)| source.is_unwritten(region))
+        .min_by_key(|(_, region)| position(region.exercise));
     if let Some((source, region)) = first {
         let (exercise, file) = (region.exercise.to_string(), source.path.to_string_lossy());
         unwritten(&exercise, &file, region.line as u32 + 1);

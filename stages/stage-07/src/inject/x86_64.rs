@@ -4,7 +4,7 @@ use std::ptr;
 
 use libc::{REG_RIP, REG_RSP, ucontext_t};
 use support::os::inject::{RED_ZONE, async_preempt, stack_needed};
-use support::sync::Relaxed;
+use support::sync::*;
 use support::{G, Injection};
 
 /// Edits the interrupted `context` of `g`, so that when the handler returns, the thread is at the

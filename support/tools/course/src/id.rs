@@ -43,7 +43,7 @@ impl FromStr for StageId {
     }
 }
 
-/// An exercise's number, such as `5.2`. Exercises sort in the order that they are solved.
+/// An exercise's number, such as `5.2`. The order of solving is its [`Stage`](crate::Stage)'s.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct ExerciseId {

@@ -1,5 +1,6 @@
 //! The table of contents: `book/course/stage-NN.toml`, one file for each stage.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -25,7 +26,8 @@ pub struct Stage {
     pub title: String,
     /// The failure that its demo shows on the stage before.
     pub opens: String,
-    /// Its exercises, in the order that they are solved.
+    /// Its exercises, in the order that they are solved. One that was added later has a higher
+    /// number, wherever it stands.
     pub exercises: Vec<Exercise>,
 }
 
@@ -40,6 +42,8 @@ pub struct Exercise {
     /// An extra is checked, but its stage passes without it.
     #[serde(default)]
     pub extra: bool,
+    /// The name of the book's page that has it, if that is not its stage's chapter.
+    page: Option<String>,
     /// Each gives away more than the one before.
     pub hints: Vec<String>,
 }
@@ -105,13 +109,27 @@ impl Course {
     }
 }
 
+impl Exercise {
+    /// The book's page that has it, named from the root.
+    pub fn page(&self) -> String {
+        let chapter = self.id.stage().to_string();
+        format!("book/src/{}.md", self.page.as_ref().unwrap_or(&chapter))
+    }
+}
+
 impl Stage {
+    /// How many of its exercises come before `id`.
+    pub fn position(&self, id: ExerciseId) -> Option<usize> {
+        self.exercises.iter().position(|each| each.id == id)
+    }
+
     fn load(id: StageId, path: &Path) -> Result<Self> {
         let file: StageFile = toml::from_str(&files::normalize(&files::read(path)?))?;
-        let ids: Vec<_> = file.exercise.iter().map(|each| each.id).collect();
+        let ids = file.exercise.iter().map(|each| each.id);
+        let distinct = BTreeSet::from_iter(ids.filter(|each| each.stage() == id));
         ensure!(
-            ids.iter().all(|each| each.stage() == id) && ids.is_sorted_by(|a, b| a < b),
-            "its exercises must be numbered {0}.1, {0}.2 and so on, in order",
+            distinct.len() == file.exercise.len(),
+            "its exercises must be numbered {0}.1, {0}.2 and so on, each number once",
             id.number()
         );
         Ok(Self {

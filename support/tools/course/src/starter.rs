@@ -47,8 +47,10 @@ pub fn files(workbook: &Workbook, stage: StageId) -> Result<BTreeMap<PathBuf, St
                 &Tree::Reference.library(stage),
                 &Tree::Learner.library(stage),
             )
-        } else {
+        } else if source.regions.is_empty() {
             text
+        } else {
+            import_all_of_sync(&text)
         };
         starter.insert(to.join(inner), text);
     }
@@ -70,6 +72,17 @@ pub fn placeholder(reference: &Source, region: &Region) -> String {
         "{}support::{name}!(\"{}\")\n",
         region.indent, region.exercise
     )
+}
+
+/// The reference's own list would give away which orderings and fences an answer needs. A glob also
+/// cannot clash with an import of the learner's.
+fn import_all_of_sync(text: &str) -> String {
+    const START: &str = "\nuse support::sync::";
+    let around = text.split_once(START);
+    match around.and_then(|(before, rest)| Some((before, rest.split_once(';')?.1))) {
+        Some((before, after)) => format!("{before}{START}*;{after}"),
+        None => text.into(),
+    }
 }
 
 fn choose_previous_by_feature(lib: &str, stage: StageId) -> Result<String> {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use course::region::{Region, Source};
 use course::{ExerciseId, Tree, Workbook, files};
 
-use crate::term;
+use crate::{Tutor, term};
 
 /// One file of an exercise, in both trees.
 pub struct Pair {
@@ -111,7 +111,10 @@ pub fn answer_digest(workbook: &Workbook, id: ExerciseId) -> String {
 
 /// A digest of all the code that an exercise's verdict can depend on: its stage's crate, but for
 /// the regions of later exercises. So starting on 5.2 does not put 5.1 in doubt.
-pub fn code_digest(workbook: &Workbook, id: ExerciseId) -> Result<String> {
+pub fn code_digest(tutor: &Tutor, id: ExerciseId) -> Result<String> {
+    let workbook = &tutor.workbook;
+    let stage = tutor.course.find_exercise(&id.to_string())?.0;
+    let is_later = |other| stage.position(other) > stage.position(id);
     let mut code = String::new();
     for path in workbook.source_paths(Tree::Learner, id.stage())? {
         // Editors leave backups, such as `sched.rs~`, beside the code.
@@ -119,7 +122,7 @@ pub fn code_digest(workbook: &Workbook, id: ExerciseId) -> Result<String> {
             let bytes = files::read_if_present(&workbook.path(&path))?.unwrap_or_default();
             let text = files::normalize(&String::from_utf8_lossy(&bytes));
             code += &match Source::parse(path, text.clone()) {
-                Ok(source) => source.replace(|region| (region.exercise > id).then(String::new)),
+                Ok(source) => source.replace(|region| is_later(region.exercise).then(String::new)),
                 Err(_) => text,
             };
         }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use course::{ExerciseId, Stage, files};
+use course::{Exercise, ExerciseId, Stage, files};
 use serde::{Deserialize, Serialize};
 
 use crate::lock::Lock;
@@ -133,7 +133,7 @@ impl Progress {
         if mark.is_some_and(|mark| answers::is_as_skipped(&tutor.workbook, id, mark)) {
             return Ok(Standing::Skipped);
         }
-        let code = answers::code_digest(&tutor.workbook, id)?;
+        let code = answers::code_digest(tutor, id)?;
         Ok(match record.checked.as_ref().filter(|it| it.code == code) {
             None => Standing::Unchecked,
             Some(Checked { passed: false, .. }) => Standing::Failing,
@@ -143,14 +143,14 @@ impl Progress {
     }
 
     /// The first required exercise that is not done, looking from the stage checked last.
-    pub fn next<'a>(&self, tutor: &'a Tutor) -> Result<Option<(&'a Stage, ExerciseId)>> {
+    pub fn next<'a>(&self, tutor: &'a Tutor) -> Result<Option<(&'a Stage, &'a Exercise)>> {
         let start = self.working_on.map(ExerciseId::stage);
         let mut stages: Vec<_> = tutor.course.stages.iter().collect();
         stages.sort_by_key(|stage| Some(stage.id) < start);
         for stage in stages {
             for exercise in stage.exercises.iter().filter(|exercise| !exercise.extra) {
                 if !self.standing(tutor, exercise.id)?.is_done() {
-                    return Ok(Some((stage, exercise.id)));
+                    return Ok(Some((stage, exercise)));
                 }
             }
         }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anstream::println;
 use anstyle::Style;
 use anyhow::Result;
-use course::{ExerciseId, Stage};
+use course::{Exercise, Stage};
 
 use crate::progress::{Progress, Standing};
 use crate::term::{self, BAD, BOLD, DIM, GOOD, WAITING};
@@ -48,7 +48,7 @@ pub fn run(tutor: &Tutor) -> Result<ExitCode> {
     }
     println!();
     match next {
-        Some((stage, id)) => print_next_step(stage, id, &progress.standing(tutor, id)?),
+        Some((_, next)) => print_next_step(next, &progress.standing(tutor, next.id)?),
         None => println!(
             "Every stage is done. Run them on each other: {}",
             term::command("test all --own")
@@ -97,11 +97,12 @@ fn tally(stage: &Stage, standings: &[Standing]) -> String {
     tally
 }
 
-fn print_next_step(stage: &Stage, id: ExerciseId, standing: &Standing) {
+fn print_next_step(exercise: &Exercise, standing: &Standing) {
+    let id = exercise.id;
     println!("{BOLD}Next: exercise {id}{BOLD:#}");
     println!(
-        "  Read   book/src/{}.md, best seen with {}",
-        stage.id,
+        "  Read   {}, best seen with {}",
+        exercise.page(),
         term::command("book")
     );
     if let Standing::ToDo { place } = standing {

@@ -1,4 +1,4 @@
-//! Puts the reference's answer to one exercise into the learner's files.
+//! Puts the reference's answers to some exercises into the learner's files.
 
 use std::process::ExitCode;
 
@@ -12,22 +12,27 @@ use crate::{Tutor, answers, edit, term};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The exercise, such as 5.2
-    exercise: String,
+    /// The exercises, such as 5.2
+    #[arg(required = true)]
+    exercises: Vec<String>,
 }
 
 pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
-    let id = tutor.course.find_exercise(&arguments.exercise)?.1.id;
+    // All are looked up first, so that a slip in one name changes nothing.
+    let found = (arguments.exercises.iter()).map(|name| Ok(tutor.course.find_exercise(name)?.1.id));
+    let ids = found.collect::<Result<Vec<_>>>()?;
     let lock = Lock::take(tutor)?;
-    let edits = answers::rewritten(&tutor.workbook, id, Source::body)?;
-    edit::apply(tutor, &lock, &format!("skip-{id}"), edits)?;
-    Progress::update_locked(tutor, &lock, |progress| {
-        progress.record(id).skipped = Some(answers::answer_digest(&tutor.workbook, id));
-    });
-    println!("Exercise {id} now has the reference's answer, and is marked as skipped.");
-    println!(
-        "To try it yourself later: {}",
-        term::command(&format!("reset {id}"))
-    );
+    for id in ids {
+        let edits = answers::rewritten(&tutor.workbook, id, Source::body)?;
+        edit::apply(tutor, &lock, &format!("skip-{id}"), edits)?;
+        Progress::update_locked(tutor, &lock, |progress| {
+            progress.record(id).skipped = Some(answers::answer_digest(&tutor.workbook, id));
+        });
+        println!("Exercise {id} now has the reference's answer, and is marked as skipped.");
+        println!(
+            "To try it yourself later: {}",
+            term::command(&format!("reset {id}"))
+        );
+    }
     Ok(ExitCode::SUCCESS)
 }

@@ -130,7 +130,7 @@ fn check_stage<'a>(
     // Taken before the build, so that a file saved meanwhile is not credited with this verdict.
     let mut digests = Vec::new();
     for &exercise in &selection.exercises {
-        digests.push(answers::code_digest(&tutor.workbook, exercise.id)?);
+        digests.push(answers::code_digest(tutor, exercise.id)?);
         let standing = progress.as_ref().map(|it| it.standing(tutor, exercise.id));
         report.rows.push(Row {
             exercise,
@@ -225,7 +225,7 @@ fn next_step(tutor: &Tutor, build: Build, selections: &[Selection]) -> Result<St
         return Ok(String::new());
     }
     Ok(match Progress::load(tutor).next(tutor)? {
-        Some((stage, id)) => format!(" Next: exercise {id}, in book/src/{}.md", stage.id),
+        Some((_, next)) => format!(" Next: exercise {}, in {}", next.id, next.page()),
         None => " That is every stage done.".into(),
     })
 }

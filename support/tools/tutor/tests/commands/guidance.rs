@@ -17,6 +17,23 @@ fn the_map_names_the_next_step_from_any_folder() {
 }
 
 #[test]
+fn the_contents_set_the_order_and_the_page_whatever_the_numbers() {
+    let book = Sandbox::new();
+    let exercise = |id| format!("[[exercise]]\nid = '{id}'\ntitle = ''\nhints = []\n");
+    let [first, second, third] = ["1.3", "1.1", "1.2"].map(exercise);
+    let contents =
+        format!("short = ''\ntitle = ''\nopens = ''\n{first}page = 'own'\n{second}{third}");
+    book.write("book/course/stage-01.toml", &contents);
+    book.tutor("map")
+        .says("Next: exercise 1.3 Read book/src/own.md");
+    book.tutor("skip 1.3 1.9").exits(2);
+    book.tutor("map").says("Next: exercise 1.3");
+    book.tutor("skip 1.3 1.1").exits(0);
+    book.tutor("map")
+        .says("Next: exercise 1.2 Read book/src/stage-01.md");
+}
+
+#[test]
 fn help_groups_the_commands() {
     let help = Sandbox::new().tutor("help").exits(0).says("Learning: map");
     help.says("Interviews: quiz").says("Maintaining: audit");

@@ -149,7 +149,7 @@ fn plant(tutor: &Tutor, wrong: &Wrong) -> Result<ExitCode> {
     for place in practising::places(&scratch, &sources, exercise.id)? {
         println!("  {place}");
     }
-    println!("Its chapter is book/src/{}.md.", stage.id);
+    println!("Its chapter is {}.", exercise.page());
     println!("\nRunning its checks...\n");
     if practising::judge(&scratch, exercise.id)? {
         history::update(tutor, |history| {
