@@ -5,6 +5,7 @@
 //! first to run out of time. That is why the queued ones need no timers of their own.
 
 use std::collections::VecDeque;
+use std::ops::DerefMut;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -67,28 +68,23 @@ impl Lane {
     }
 
     /// Parks until the calls ahead of this one have ended.
-    #[inline]
+    #[inline(always)]
     pub(super) fn take_turn(&self, rt: &mut InRuntime) -> (Turn, Buffer) {
         let mut state = self.state.lock();
-        if !state.is_taken {
-            state.is_taken = true;
-            // The end of the stream may have been reported along with the data that was last read.
-            // Relaxed: if this misses the flag, the event that set it is still to end our wait.
-            return match self.desc.irregular.load(Relaxed) {
-                true => (Turn::default(), Buffer::Unknown),
-                false => (Turn::default(), state.buffer),
-            };
+        if state.is_taken {
+            return (queue_up(rt, state), Buffer::Unknown);
         }
-        let since = Some(rt.m().sched.now());
-        rt.park(WaitReason::Io, move |_, g| {
-            state.queue.push_back(g);
-            true
-        });
-        (Turn { since, timer: None }, Buffer::Unknown)
+        state.is_taken = true;
+        // The end of the stream may have been reported along with the data that was last read.
+        // Relaxed: if this misses the flag, the event that set it is still to end our wait.
+        match self.desc.irregular.load(Relaxed) {
+            true => (Turn::default(), Buffer::Unknown),
+            false => (Turn::default(), state.buffer),
+        }
     }
 
     /// Hands the turn straight to the oldest queued call, so that no newcomer can overtake it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn end_turn(&self, m: &M, turn: Turn, buffer: Buffer) {
         let mut state = self.state.lock();
         state.buffer = buffer;
@@ -167,6 +163,17 @@ impl Lane {
             Way::Write => &self.desc.write,
         }
     }
+}
+
+/// Parks the caller until it is handed the turn. The lock is held until it is in the queue.
+#[cold]
+fn queue_up(rt: &mut InRuntime, mut state: impl DerefMut<Target = State>) -> Turn {
+    let since = Some(rt.m().sched.now());
+    rt.park(WaitReason::Io, move |_, g| {
+        state.queue.push_back(g);
+        true
+    });
+    Turn { since, timer: None }
 }
 
 impl Alarm for Lane {
