@@ -21,7 +21,8 @@ use cargo_metadata::Message;
 fn path(name: &str) -> PathBuf {
     static EXAMPLES: LazyLock<HashMap<String, PathBuf>> = LazyLock::new(|| {
         let mut cargo = Command::new(env::var_os("CARGO").expect("Cargo runs the tests"));
-        cargo.args([
+        // From the top, it picks the same features and build folder as `cargo test` did.
+        cargo.current_dir("../..").args([
             "build",
             "--examples",
             "--message-format=json-render-diagnostics",
