@@ -1,4 +1,4 @@
-//! 7.3: sysmon's decisions, on a clock that the check sets.
+//! 7.3: what has run too long, on a clock that the check sets.
 
 use std::time::Duration;
 
@@ -6,13 +6,12 @@ use harness::rig::g_in;
 use support::GStatus::Runnable;
 use support::Tenure::{Held, Lost, Over, Queued, Wanted};
 use support::sync::Relaxed;
-use support::{Config, Mode, Nanos};
+use support::{Config, Nanos};
 
 use super::scene::Scene;
-use super::watch::{SPIED, Watch, ms, queue_a_g};
+use super::watch::{SPIED, ms, queue_a_g};
 use crate::stage::queue::push_back;
 use crate::stage::retake::{SYSCALL_GRACE, Sighting, Verdict, judge_slice, syscall_is_too_slow};
-use crate::stage::sysmon::LONGEST_SLEEP;
 
 const INSTANT: Duration = Duration::from_nanos(1);
 
@@ -155,51 +154,6 @@ pub fn only_an_ignored_request_leads_to_a_retake() {
             "Retake is only for a tenure of Wanted, and this was {tenure:?}"
         );
     }
-}
-
-/// Guards against a slice that lasts twice as long because sysmon has backed off.
-pub fn a_slice_ends_on_time() {
-    let mut watch = Watch::new(Config::with_procs(1));
-    let next_pass = |watch: &mut Watch, now| {
-        let wanted = watch.pass_at(now).look_again.since(Nanos(0));
-        wanted.min(now + LONGEST_SLEEP)
-    };
-    // The worst case: a slice begins just after a pass.
-    let mut now = next_pass(&mut watch, ms(0));
-    watch.scene.p.schedtick.store(1, Relaxed);
-    let asked_at = loop {
-        let next = next_pass(&mut watch, now);
-        if watch.scene.tenure() == Wanted || now > ms(100) {
-            break now;
-        }
-        now = next;
-    };
-    assert!(
-        (ms(10)..=ms(13)).contains(&asked_at),
-        "a 10 ms slice should be asked to end within 10 to 13 ms, but it ran for {asked_at:?}"
-    );
-}
-
-pub fn a_p_that_keeps_switching_is_left_alone() {
-    let mut watch = Watch::new(Config::with_procs(1));
-    for pass in 0..20 {
-        watch.scene.p.schedtick.store(pass / 2, Relaxed);
-        watch.pass_at(ms(6) * pass);
-        let tenure = watch.scene.tenure();
-        assert_eq!(tenure, Held, "no schedtick was seen for 10 ms");
-    }
-}
-
-/// Guards against a deadlock: the M may be waiting for a lock that a frozen thread holds.
-pub fn an_m_that_overstays_in_the_runtime_is_stuck() {
-    let mut watch = Watch::new(Config::with_procs(1));
-    watch.scene.m.mode.store(Mode::Runtime, Relaxed);
-    let stuck = [0, 10, 11].map(|time| watch.pass_at(ms(time)).stuck);
-    assert_eq!(
-        stuck,
-        [false, false, true],
-        "it is stuck once it has ignored a request"
-    );
 }
 
 pub fn a_ps_own_gs_are_its_ring_and_runnext() {

@@ -7,6 +7,8 @@ mod scene;
 #[cfg(not(loom))]
 mod backoff;
 #[cfg(not(loom))]
+mod deciding;
+#[cfg(not(loom))]
 mod demo;
 #[cfg(not(loom))]
 mod flag;
@@ -28,7 +30,10 @@ mod models;
 
 #[cfg(not(loom))]
 pub fn main() {
-    use {backoff::*, flag::*, freezing::*, injection::*, judging::*, taking::*, tying::*};
+    use {
+        backoff::*, deciding::*, flag::*, freezing::*, injection::*, judging::*, taking::*,
+        tying::*,
+    };
     harness::main(harness::StageChecks {
         number: 7,
         steps: &crate::stage::STEPS,
@@ -52,6 +57,14 @@ pub fn main() {
                 a_slice_is_asked_for_before_it_is_taken,
                 only_an_ignored_request_leads_to_a_retake,
                 a_slice_ends_even_with_signals_off,
+            ),
+            checks!("7.8":
+                a_slow_call_loses_its_p_whatever_its_slice,
+                a_slice_with_time_left_is_left_alone,
+                a_slice_that_is_over_is_first_asked_for,
+                an_m_in_the_runtime_is_never_robbed,
+                a_spared_call_still_ends_with_its_slice,
+                a_hog_is_taken_only_if_allowed_and_worth_it,
                 a_slice_ends_on_time,
                 a_p_that_keeps_switching_is_left_alone,
                 an_m_that_overstays_in_the_runtime_is_stuck,
@@ -66,6 +79,7 @@ pub fn main() {
                 a_slow_syscall_is_retaken_at_second_sight,
                 a_hog_is_asked_and_then_retaken,
                 a_hog_is_spared_when_a_thread_would_be_wasted,
+                retaking_alone_ends_starvation,
             ),
             checks!("7.5":
                 a_stray_takes_an_idle_p,

@@ -95,6 +95,13 @@ pub fn heeding_and_taking_have_one_winner() {
     );
 }
 
+const THREE_RACES: &str = "Which of the chapter's races is this?\n\
+    1. Each side read an old value of the other's word. sysmon must write before it reads, with \
+    heavy_fence between.\n\
+    2. Both changed the tenure, or the M missed that sysmon had. Only a CAS has one winner, and after \
+    a heed that fails, reclaim must read the tenure again.\n\
+    3. The M read m.p before sysmon had emptied it. It waits for that only if both sides hold the lock";
+
 /// The retake race. An M uses its P, makes a system call and comes back, while sysmon takes the P.
 pub fn a_p_never_has_two_owners() {
     static WAS_TAKEN: AtomicBool = AtomicBool::new(false);
@@ -125,16 +132,12 @@ pub fn a_p_never_has_two_owners() {
             let (kept, taken) = (owns[0], owns[1]);
             assert!(
                 !(kept && taken),
-                "the M thinks that it kept its P, and sysmon that it took it. Check heavy_fence, \
-                 the CAS, and that both sides hold the lock. After a heed that fails, reclaim must \
-                 read the tenure again"
+                "the M thinks that it kept its P, and sysmon that it took it. {THREE_RACES}"
             );
             assert!(kept || taken, "neither side has the P");
             assert!(
                 matches!(scene.tenure(), Held | Wanted),
-                "the M is back in the runtime, but its tenure is still Lost. Check heavy_fence, \
-                 the CAS, and that both sides hold the lock. After a heed that fails, reclaim must \
-                 read the tenure again"
+                "the M is back in the runtime, but its tenure is still Lost. {THREE_RACES}"
             );
             WAS_TAKEN.fetch_or(taken, Relaxed);
         })

@@ -1,15 +1,17 @@
 //! 7.4: taking a P, one step at a time. The races are in `models.rs`.
 
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use support::Tenure::{Held, Lost, Over, Wanted};
 use support::sync::Relaxed;
-use support::{Config, GStatus, Injection, Mode, PStatus};
+use support::{Chan, Config, GStatus, Injection, Mode, PStatus, go};
 
 use super::scene::Scene;
 use super::watch::{Watch, handed_off, ms, queue_a_g};
 use crate::stage::lazy::reentersyscall;
 use crate::stage::retake::FOLLOW_UP;
+use crate::stage::sched::WITHOUT_FREEZING;
 use crate::stage::tenure::{Slice, Taking, reclaim, try_take_p};
 
 pub fn a_syscall_keeps_its_p_and_is_counted() {
@@ -34,7 +36,7 @@ pub fn takes_the_p_of_an_m_outside_the_runtime() {
         assert_eq!(
             try_take_p(scene.m, scene.p),
             Taking::Taken,
-            "an M in {mode:?} mode is not using its P. Its tenure was {tenure:?}: request comes first"
+            "an M in {mode:?} mode is not using its P, and its tenure was {tenure:?}. Nobody else may have asked it yet"
         );
         assert_eq!(scene.tenure(), Lost, "the M must be able to find out");
         assert_eq!(
@@ -153,4 +155,28 @@ pub fn reclaim_leaves_idle_ps_alone() {
         (None, 1),
         "reclaim does not look for another P: exitsyscall does, and tries m.oldp first. These are (m.p, idle Ps)"
     );
+}
+
+/// The first chapter's code, as a whole runtime.
+pub fn retaking_alone_ends_starvation() {
+    static MAIN_RAN_AGAIN: AtomicBool = AtomicBool::new(false);
+    harness::suspect("a hog keeps the only P, or cannot get another once it has lost it");
+    let runtime = harness::runtime(&WITHOUT_FREEZING).preempt(true);
+    let main = || {
+        let progress = Chan::new(0);
+        let report = progress.clone();
+        go(move || {
+            report.send("started").unwrap();
+            while !MAIN_RAN_AGAIN.load(Relaxed) {
+                std::hint::spin_loop();
+            }
+            report.send("finished").unwrap();
+        });
+        progress.recv();
+        MAIN_RAN_AGAIN.store(true, Relaxed);
+        progress.recv()
+    };
+    // SAFETY: no goroutine here uses a thread-local.
+    let last_report = unsafe { runtime.time_slice(ms(1)).run(main) };
+    assert_eq!(last_report, Some("finished"));
 }

@@ -30,9 +30,12 @@ pub fn entersyscall(rt: &InRuntime, site: Site) {
     }
 }
 
-/// Marks `g` as in a system call, and remembers `m`'s P in `m.oldp`, but keeps it. Adds one to that
-/// P's `syscalltick`, which wraps, so that sysmon can tell this call from the last. Only the P's
-/// holder writes that, so a `Relaxed` load and store will do.
+/// Before a system call for which `m` keeps its P. Afterwards:
+///
+/// - `g`'s status says where it is;
+/// - if the P is taken meanwhile, stage 06's `exitsyscall` will try for that same P first;
+/// - sysmon can tell this call from the P's last one, by a `syscalltick` that is one higher, however
+///   many calls there have been.
 #[inline]
 pub fn reentersyscall(m: &M, g: &G) {
     // BEGIN EXERCISE 7.4 reentersyscall

@@ -8,9 +8,10 @@ use std::time::Duration;
 use support::sync::Relaxed;
 use support::{Config, Injection, M, Mode, Nanos, P, Sched, Tenure};
 
-use crate::freeze::is_queued_in_own_code;
+use crate::decide::{Action, Facts, decide};
 use crate::runq::runqempty;
 use crate::tenure::{Taking, take_p};
+use crate::thaw::is_queued_in_own_code;
 
 /// How long a system call may keep a P that nobody needs.
 pub const SYSCALL_GRACE: Duration = Duration::from_millis(10);
@@ -23,8 +24,8 @@ pub const FOLLOW_UP: Duration = Duration::from_micros(100);
 pub struct Sighting(Option<(u32, Nanos)>);
 
 impl Sighting {
-    /// How long the counter has been seen to stand at `tick`. `None` if this is the first sight of
-    /// that value, which is then remembered along with `now`.
+    /// How long the counter is known to have stood at `tick`, going only by the calls of this function.
+    /// `None` if the last call did not see that value. Counters wrap.
     pub fn age(&mut self, tick: u32, now: Nanos) -> Option<Duration> {
         // BEGIN EXERCISE 7.3 age
         match self.0 {
@@ -38,10 +39,11 @@ impl Sighting {
     }
 }
 
-/// Whether to take `p` from an M that is in a system call, whose [`Sighting::age`] is `age`.
+/// Whether a system call on `p`, whose [`Sighting::age`] is `age`, should lose the P.
 ///
-/// Never at first sight: most calls are quick. After that, yes, unless all three hold: `p` has no
-/// Gs of its own; some P is idle or some M is spinning; and `age` is under [`SYSCALL_GRACE`].
+/// Most calls are quick, so one that sysmon has only just seen is spared. An older one is spared only
+/// while the P would not be missed: no G is queued on it, and new work would find an idle P or a
+/// spinning M. Even then it is too slow once it has lasted [`SYSCALL_GRACE`].
 pub fn syscall_is_too_slow(p: &P, age: Option<Duration>) -> bool {
     // BEGIN EXERCISE 7.3 syscall_is_too_slow
     let others_are_free = p.sched.npidle() + p.sched.nmspinning.load(Relaxed) > 0;
@@ -49,21 +51,21 @@ pub fn syscall_is_too_slow(p: &P, age: Option<Duration>) -> bool {
     // END EXERCISE
 }
 
-/// What to do about a P.
+/// How a time slice stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    /// Nothing.
+    /// It has time left, or slices never end.
     Leave,
-    /// Ask its goroutine to give way.
+    /// It is over, and the goroutine should be asked to give way.
     Preempt,
-    /// Take it from its M.
+    /// It is over, and the goroutine has ignored the request.
     Retake,
 }
 
-/// What to do about `m`'s time slice, whose [`Sighting::age`] is `age`.
+/// How `m`'s time slice stands, given its [`Sighting::age`]. It changes nothing.
 ///
-/// Nothing, unless `config.preempt` is on and `age` has reached `config.time_slice`. Then ask
-/// first. Retake only if `m`'s tenure is still `Wanted`, from an earlier pass.
+/// A slice is over once it has lasted `config.time_slice`, unless `config.preempt` is off. Nothing
+/// records that sysmon asked on an earlier pass, apart from `m` itself.
 pub fn judge_slice(m: &M, age: Option<Duration>) -> Verdict {
     // BEGIN EXERCISE 7.3 judge_slice
     let config = &m.sched.config;
@@ -131,35 +133,38 @@ pub fn retake(sched: &Sched, seen: &mut Vec<Seen>, now: Nanos) -> Pass {
 }
 
 impl Pass {
+    /// Gathers the facts about `p`, and does what [`decide`] says.
     fn visit(&mut self, p: &'static P, m: &M, seen: &mut Seen, now: Nanos) {
         let config = &p.sched.config;
         let slice_age = seen.slice.age(p.schedtick.load(Relaxed), now);
         let call_age = seen.syscall.age(p.syscalltick.load(Relaxed), now);
-        let mode = m.mode.load(Relaxed);
-        let in_slow_call = mode == Mode::Syscall && syscall_is_too_slow(p, call_age);
-        let is_suspect = mode == Mode::User && slice_age.is_some();
-        let cpu_time = is_suspect.then(|| m.thread.cpu_time()).flatten();
-        let not_run_for = cpu_time.and_then(|time| seen.cpu_time.age(time.0 as u32, now));
-        let verdict = match judge_slice(m, slice_age) {
-            _ if in_slow_call => Verdict::Retake,
-            Verdict::Retake if mode == Mode::User => judge_own_code(p, m, slice_age),
-            verdict => verdict,
+        let slice = judge_slice(m, slice_age);
+        let facts = Facts {
+            mode: m.mode.load(Relaxed),
+            call_is_too_slow: syscall_is_too_slow(p, call_age),
+            slice,
+            may_take_from_own_code: may_force(config) && !is_injectable(m),
+            // It takes the scheduler's lock, so it is worked out only when it can matter.
+            is_worth_a_thread: slice == Verdict::Retake && is_worth_a_thread(p, slice_age),
         };
-        match verdict {
-            Verdict::Leave if config.preempt => self.look_by(now + until_next_look(p, slice_age)),
-            Verdict::Leave => {}
-            Verdict::Preempt => (m.steps.preemptone)(m),
-            // If it left the runtime just now, `take_p` would succeed without `judge_own_code`.
-            Verdict::Retake if mode == Mode::Runtime => self.stuck = true,
-            Verdict::Retake => {
-                if self.take(p, m, seen) {
-                    self.found_a_blocked_thread |= in_slow_call;
-                    self.found_an_unwrapped_block |= not_run_for >= Some(config.time_slice / 2);
-                }
+        let in_own_code_for_long = facts.mode == Mode::User && slice_age.is_some();
+        let seems_blocked = in_own_code_for_long && seen.seems_blocked(m, now);
+        let action = decide(facts);
+        match action {
+            Action::Leave => {}
+            Action::Ask => (m.steps.preemptone)(m),
+            Action::ReportStuck => self.stuck = true,
+            Action::Take => {
+                let took = self.take(p, m, seen);
+                self.found_a_blocked_thread |= took && facts.mode == Mode::Syscall;
+                self.found_an_unwrapped_block |= took && seems_blocked;
             }
         }
-        if verdict != Verdict::Leave {
+        let is_only_nagging = action == Action::Ask && slice == Verdict::Retake;
+        if action != Action::Leave && !is_only_nagging {
             self.look_by(now + FOLLOW_UP);
+        } else if config.preempt {
+            self.look_by(now + until_next_look(p, slice_age));
         }
     }
 
@@ -180,22 +185,23 @@ impl Pass {
     }
 }
 
-/// What to do about a goroutine that has ignored the request to give way, whether it is computing
-/// or blocked. Taking its P costs a thread, so that comes last.
-fn judge_own_code(p: &P, m: &M, slice_age: Option<Duration>) -> Verdict {
-    let injectable = |g: &support::G| g.injection.load(Relaxed) != Injection::Off;
-    let nobody_is_waiting = runqempty(p) && p.sched.npidle() > 0;
-    if m.curg.load(Relaxed).is_some_and(injectable) {
-        Verdict::Preempt
-    } else if !may_force(&p.sched.config) {
-        // Ask again, since the M may be on another goroutine by now, but expect no quick answer.
-        (m.steps.preemptone)(m);
-        Verdict::Leave
-    } else if nobody_is_waiting || slice_age < Some(slice_before_retaking(p.sched)) {
-        Verdict::Leave
-    } else {
-        Verdict::Retake
+impl Seen {
+    /// Whether `m`'s thread has not run for half a slice. It may also be waiting for a core.
+    fn seems_blocked(&mut self, m: &M, now: Nanos) -> bool {
+        let still_for =
+            (m.thread.cpu_time()).and_then(|time| self.cpu_time.age(time.0 as u32, now));
+        still_for >= Some(m.sched.config.time_slice / 2)
     }
+}
+
+/// Whether `m` is inside `preemptible`, where a signal switches it out at no cost in threads.
+fn is_injectable(m: &M) -> bool {
+    (m.curg.load(Relaxed)).is_some_and(|g| g.injection.load(Relaxed) != Injection::Off)
+}
+
+fn is_worth_a_thread(p: &P, slice_age: Option<Duration>) -> bool {
+    let nobody_is_waiting = runqempty(p) && p.sched.npidle() > 0;
+    !nobody_is_waiting && slice_age >= Some(slice_before_retaking(p.sched))
 }
 
 /// How long a goroutine may stay in its own code before its P is taken. Usually that is one slice.

@@ -8,7 +8,6 @@ use support::trace::Event;
 use support::{InRuntime, M, Next, Steps, Task};
 
 use crate::context::{ensure_stack, switch};
-use crate::freeze::freeze_and_thaw_in_turn;
 use crate::inject::{inject_or_disarm, wants_injection};
 use crate::lazy::{entersyscall, exitsyscall};
 use crate::preempt::{renew_slice, request};
@@ -16,6 +15,7 @@ use crate::previous;
 use crate::status::casgstatus;
 use crate::sysmon::sysmon;
 use crate::tenure::{Slice, accept_loss, regain};
+use crate::thaw::freeze_and_thaw_in_turn;
 use crate::tied::{startlockedm, switch_out_tied};
 
 /// This stage's steps.
@@ -34,6 +34,13 @@ pub const STEPS: Steps = Steps {
     ..previous::STEPS
 };
 
+/// The first chapter alone. A hog loses its P, and nothing stops it from running on without one.
+pub const WITHOUT_FREEZING: Steps = Steps {
+    schedule: previous::STEPS.schedule,
+    entries: previous::STEPS.entries,
+    ..STEPS
+};
+
 fn boot(m0: &M, main: Task) {
     m0.sched.newm(sysmon);
     (previous::STEPS.boot)(m0, main);
@@ -46,12 +53,12 @@ fn execute(m: &M, next: Next) {
     m.set_curg(next);
 }
 
-/// Stage 02's loop, which ends once `m.sched.is_exiting()`, with two additions.
+/// Stage 02's loop, which ends once `m.sched.is_exiting()`, with one more rule: a goroutine that must
+/// stay on its thread never runs on another.
 ///
-/// - A G whose `lockedm` is set is not ours to run. Call [`startlockedm`], and go round again:
-///   `find_runnable` will see that we have no P.
-/// - If this thread is `panicking` when the G switches back, the G is unwinding, and must come back
-///   to this thread. [`switch_out_tied`] then takes the place of calling `m.on_g0`.
+/// There are two kinds. One is tied already when it is found, and is not this M's to run. The other is
+/// unwinding from a panic when it switches out, and nobody has tied it yet. `tied.rs` has a function
+/// for each.
 fn schedule(m: &M) {
     // BEGIN EXERCISE 7.6 schedule
     let mut resume = None;

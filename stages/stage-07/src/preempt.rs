@@ -7,16 +7,20 @@ use support::{M, Next};
 
 use crate::runq::begin_slice;
 
-/// Raises `m`'s flag: its tenure goes from `Held` to `Wanted`. Any other tenure is left as it is,
-/// and `m` may be changing it at the same moment.
+/// Raises `m`'s flag, if it holds its P and has not been asked already.
+///
+/// `m` may be changing its tenure at the same moment, and so may the end of the program. No such
+/// change may be undone.
 pub fn request(m: &M) {
     // BEGIN EXERCISE 7.2 request
     support::todo_exercise!("7.2")
     // END EXERCISE
 }
 
-/// Lowers `m`'s own flag, from `Wanted` to `Held`, and returns whether it did. sysmon may be
-/// changing `Wanted` to `Lost` at the same moment, and only one of the two can win.
+/// Lowers `m`'s own flag, and returns whether there was a request to answer.
+///
+/// sysmon may be taking the P at the same moment, by changing `Wanted` to `Lost`. The two must never
+/// both think that they have won.
 #[inline]
 pub fn heed(m: &M) -> bool {
     // BEGIN EXERCISE 7.2 heed
@@ -24,9 +28,10 @@ pub fn heed(m: &M) -> bool {
     // END EXERCISE
 }
 
-/// Calls [`begin_slice`] for `next`. If that begins a new slice, a request that was meant for the
-/// old one is withdrawn. A G that inherits the slice inherits the request too, which is what stops
-/// a chain of `runnext` goroutines.
+/// Stage 03's [`begin_slice`] for `next`, now that there are requests to think of.
+///
+/// A request is aimed at a time slice, and not at a goroutine. It must stand for as long as the slice
+/// that it was made for goes on, and must not cut short any other.
 #[inline]
 pub fn renew_slice(m: &M, next: Next) {
     // BEGIN EXERCISE 7.2 renew_slice

@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use support::sync::*;
-use support::{M, Nanos, Sched};
+use support::{M, Sched};
 
-use crate::freeze::{FIRST_WAIT, STRAY_GRACE, check_strays};
-use crate::retake::{FOLLOW_UP, Seen, retake};
+use crate::retake::{Seen, retake};
+use crate::strays::StrayWatch;
 
 /// The sleep between passes while there is something to do.
 pub const SHORTEST_SLEEP: Duration = Duration::from_micros(20);
@@ -43,10 +42,11 @@ impl Backoff {
     }
 }
 
-/// If every P is idle and there are no `strays`, sets `sysmon_asleep` and returns `true`.
+/// Whether sysmon may sleep until it is woken, which it may if every P is idle and there are no
+/// `strays`. `sysmon_asleep` is left equal to the answer.
 ///
-/// Whoever next takes a P off the idle list sees that flag, and wakes sysmon. So look and set it in
-/// one hold of the lock.
+/// Any M may be taking a P off the idle list meanwhile. It wakes sysmon only if it finds
+/// `sysmon_asleep` set, and sysmon must never sleep through a busy P.
 pub fn may_hibernate(sched: &Sched) -> bool {
     // BEGIN EXERCISE 7.1 may_hibernate
     support::todo_exercise!("7.1")
@@ -60,28 +60,12 @@ pub fn sysmon(m: &M) {
     support::os::ask_for_prompt_wakeups();
     let mut backoff = Backoff::START;
     let mut seen: Vec<Seen> = Vec::new();
-    // When next to look at the strays: never, while none is known.
-    let mut strays_due = Nanos::NEVER;
-    let mut no_beat_until = Nanos(0);
+    let mut strays = StrayWatch::START;
     while !sched.is_exiting() {
         let now = sched.now();
         let duties_due = (m.steps.sysmon_duties)(m, now);
         let pass = retake(sched, &mut seen, now);
-        // A retake may have made a stray, and so may one of the duties.
-        if pass.retook || (strays_due == Nanos::NEVER && !sched.lock().strays.is_empty()) {
-            strays_due = strays_due.min(now + STRAY_GRACE + FOLLOW_UP);
-        }
-        if now >= strays_due {
-            strays_due = check_strays(sched, now);
-        }
-        // A thread that is stuck or blocked may need a lock that a frozen one holds. Without the
-        // heartbeat, that one thaws.
-        if pass.found_an_unwrapped_block {
-            no_beat_until = now + 2 * FIRST_WAIT;
-        }
-        if !pass.stuck && now >= no_beat_until {
-            beat(sched);
-        }
+        let strays_due = strays.after_pass(sched, &pass, now);
         let sleep = backoff.after_pass(pass.found_a_blocked_thread);
         let hibernates = sched.npidle() == sched.gomaxprocs() && may_hibernate(sched);
         let due = duties_due.min(sched.release_unused_stacks(now));
@@ -95,10 +79,4 @@ pub fn sysmon(m: &M) {
             sched.sysmon_note.wait_at_most(sleep);
         }
     }
-}
-
-/// Says that all is well, so that no frozen thread need thaw.
-fn beat(sched: &Sched) {
-    sched.heartbeat.fetch_add(1, Relaxed);
-    sched.next_thaw.store(Nanos(0), Relaxed);
 }

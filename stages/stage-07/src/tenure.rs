@@ -8,8 +8,8 @@
 //!   '--------------------------- startlockedm ----------------'
 //! ```
 //!
-//! A P may be taken only while its M is outside the runtime. An M enters the runtime all the time,
-//! and sysmon takes a P seldom, so sysmon pays for the fence on both sides.
+//! A P may be taken only while its M is outside the runtime. `Queued`, `rejoin` and `startlockedm`
+//! belong to the stage's second chapter.
 
 use std::time::Duration;
 
@@ -55,15 +55,16 @@ fn note_stray(m: &M) {
     }
 }
 
-/// The race itself. This is the mirror image of `M::enter_runtime`:
+/// Parts `m` from `p`, which becomes the caller's, and leaves `m`'s tenure `Lost`. Or it fails: with
+/// `InRuntime` if `m` is inside the runtime, which is then left with a [`request`] to give way; and with
+/// `Missed` if `m` has answered that request, or holds another P, or the program is over.
 ///
-/// 1. [`request`], then [`heavy_fence`], then read `m.mode`. If that is `Runtime`, give up, and
-///    leave the request standing. Otherwise `m` cannot enter again without seeing the request.
-///    The load must acquire what `m` did to its P before it left.
-/// 2. Holding the scheduler's lock: if `m` still holds `p`, and its tenure can be changed from
-///    `Wanted` to `Lost`, part it from `p` with [`releasep`]. If not, we have missed.
+/// `m` is running all the while. At any moment it may enter the runtime, by `M::enter_runtime`, and use
+/// its P or change it for another. These must hold:
 ///
-/// The caller has `p` already, and passes it on, so what `releasep` returns can be discarded.
+/// - `m` never uses a P that has been taken, and is never parted from any P but `p`.
+/// - Whoever takes the P sees all that `m` did to it.
+/// - Once `m` has found its tenure `Lost`, and has been through the scheduler's lock, `m.p` is empty.
 pub fn try_take_p(m: &M, p: &'static P) -> Taking {
     // BEGIN EXERCISE 7.4 try_take_p
     support::todo_exercise!("7.4")
@@ -79,14 +80,12 @@ pub enum Slice {
     Ended,
 }
 
-/// For an M that has entered the runtime from a system call: makes its tenure `Held` again. After
-/// this, `m.p` says truly whether it kept its P.
+/// For an M that has just entered the runtime from a system call, while [`try_take_p`] may be at any
+/// point of its work. Afterwards `m.p` says truly, and for good, whether it kept its P. It does not look
+/// for another: the caller does.
 ///
-/// - If it can [`heed`] a request, it has kept its P, and its slice has ended. In every other case
-///   the slice continues.
-/// - If its tenure is `Lost`, as it may be after a `heed` that failed, it changes that to `Held`
-///   while holding the scheduler's lock. It does not look for another P: the caller does.
-/// - A tenure of `Over` is never changed.
+/// Whether it was asked for its P or lost it, its tenure goes back to `Held`. `Over` is never changed.
+/// Its slice has ended only if it was asked, and kept its P.
 #[inline]
 pub fn reclaim(m: &M) -> Slice {
     // BEGIN EXERCISE 7.4 reclaim

@@ -17,12 +17,14 @@ use crate::queue::push_back;
 use crate::runq::begin_slice;
 use crate::status::casgstatus;
 
-/// Gets a P for `m`, whose own was taken while it ran its goroutine's code. Both `m` itself and
-/// sysmon call this, so all of it happens in one hold of the scheduler's lock.
+/// Finds a P for the stray `m`, or else a place in line. An idle P goes to it by [`give_p`]. Failing
+/// that, its goroutine waits at the back of the global queue, after [`tie`].
 ///
-/// It does nothing unless `m`'s tenure is `Lost` and its goroutine's status is `Running`. If a P is
-/// idle, [`give_p`] gives it to `m`. If not, [`tie`] prepares the goroutine, which then goes to the
-/// back of the global queue.
+/// It does nothing unless `m` is a stray: `Lost`, with a goroutine whose status is `Running`.
+///
+/// sysmon and `m` itself may both be calling this, and `m` may have got a P and finished its goroutine
+/// since sysmon last looked. Meanwhile the last busy M may be going idle, and the goroutine must never
+/// be left queued beside an idle P.
 pub fn rejoin(m: &M) {
     // BEGIN EXERCISE 7.5 rejoin
     support::todo_exercise!("7.5")
@@ -52,22 +54,23 @@ pub fn give_p(m: &M, p: &'static P, from: Tenure) {
     m.tenure_changed();
 }
 
-/// `m` has picked `g`, which only `owner` may run. So `m` gives up its P to `owner`.
+/// `m` has picked `g`, which only `owner` may run. So `m` is left with no P, and `owner` runs `g` on it.
 ///
-/// - If `owner`'s tenure is `Queued`, it is still in the middle of `g`. Clear `g.lockedm` and mark
-///   `g` as running, and only then [`give_p`].
-/// - Otherwise it is in [`stoplockedm`], or on its way there. Wake it, not spinning.
+/// - An owner whose tenure is `Queued` is still in the middle of `g`, and will never call `execute`. It
+///   may carry on the instant that it has a P, and must find `g` running and no longer tied.
+/// - Any other owner is in [`stoplockedm`], or on its way there, and will see to `g` itself. It is not
+///   to count as spinning.
 pub fn startlockedm(m: &M, g: &G, owner: &M) {
     // BEGIN EXERCISE 7.5 startlockedm
     support::todo_exercise!("7.5")
     // END EXERCISE
 }
 
-/// On g0, when `m` may run nothing but `g`, which has switched out.
+/// On g0, when `m` may run nothing but `g`, which has switched out. Waits until [`startlockedm`] sends
+/// it a P, and returns `g`, from [`Source::Tied`], with that P held. `None` if the program ends instead.
 ///
-/// If `m` has a P, that goes to `m.steps.handoffp`. Then it sleeps, *not* on the list of idle Ms,
-/// until [`startlockedm`] wakes it, and takes up the P that it is sent. Returns `g`, from
-/// [`Source::Tied`], or `None` if the program ends instead.
+/// `m` may have a P when this is called, or not. No P may go to waste while it waits, and nobody but
+/// `startlockedm` may wake it.
 pub fn stoplockedm(m: &M, g: &'static G) -> Option<Next> {
     // BEGIN EXERCISE 7.5 stoplockedm
     support::todo_exercise!("7.5")

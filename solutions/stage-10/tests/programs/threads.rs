@@ -75,11 +75,11 @@ fn with_no_heartbeat_frozen_threads_thaw_one_at_a_time() {
         for m in [(); 20].map(|()| sched.allocm()) {
             m.mode.store(Mode::User, Relaxed);
             m.tenure.store(Tenure::Queued, Relaxed);
-            scope.spawn(|| gmp::freeze::freeze_and_thaw_in_turn(m));
+            scope.spawn(|| gmp::thaw::freeze_and_thaw_in_turn(m));
         }
     });
     let booked_until = sched.next_thaw.load(Relaxed);
-    assert_eq!(booked_until, Nanos(0) + 20 * gmp::freeze::THAW_GAP);
+    assert_eq!(booked_until, Nanos(0) + 20 * gmp::thaw::THAW_GAP);
 }
 
 #[test]

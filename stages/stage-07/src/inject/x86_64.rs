@@ -8,13 +8,12 @@ use support::sync::*;
 use support::{G, Injection};
 
 /// Edits the interrupted `context` of `g`, so that when the handler returns, the thread is at the
-/// start of [`async_preempt`], as if it had called that. The registers are
-/// `context.uc_mcontext.gregs[REG_RSP as usize]` and so on.
+/// start of [`async_preempt`], with the stack as that function's drawing shows it.
 ///
-/// The interrupted function may be using the [`RED_ZONE`], so the return address goes just below
-/// that. `g.injection` becomes `Firing`, so that a second signal does not do the same again.
+/// Nothing that the interrupted function may be using is overwritten, and a second signal must find
+/// `g.injection` to be `Firing`.
 ///
-/// It changes nothing unless `rsp` is in `g`'s stack, with at least [`stack_needed`] bytes below it.
+/// It changes nothing unless the thread was on `g`'s stack, with at least [`stack_needed`] bytes to spare.
 pub fn inject_call(g: &G, context: &mut ucontext_t) {
     // BEGIN EXERCISE 7.7 inject_call
     support::todo_exercise!("7.7")
