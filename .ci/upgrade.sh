@@ -4,6 +4,8 @@
 
 # Release 0.1.0. A server hands over a commit only by its full id.
 OLD_RELEASE=e176ebd6b21947b6822624a8d1db93d5a770cece
+# Exercises that it did not have. The changelog says to write or skip them.
+NEW_EXERCISES=(7.8)
 # The learner takes these stages' answers from tests/right, and the others from the reference.
 STAGES_ANSWERED_ANOTHER_WAY=(01 03 05)
 
@@ -88,6 +90,7 @@ check_stored_state() {
 
 check_answers() {
   local map
+  tutor skip "${NEW_EXERCISES[@]}"
   tutor test all
   # Extras do not count in the exit code of `test`, so look for a tally such as 1/2 on the map.
   map=$(tutor)
