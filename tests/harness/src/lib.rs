@@ -60,6 +60,8 @@
 //! Keep the reference under a fifth of its allowance: `GMP_PATIENCE=0.2` scales every allowance,
 //! and tells you. Emulation multiplies them by 15, and a loom model may compute for two minutes.
 //!
+//! A check is also stopped at 1 GiB of memory, and the processes that it starts end with it.
+//!
 //! # The program
 //!
 //! | Arguments | Does |

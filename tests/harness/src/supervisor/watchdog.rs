@@ -132,14 +132,28 @@ impl Watchdog {
     }
 
     pub fn is_over_memory(&self) -> bool {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.pid)).unwrap_or_default();
-        let kib = |field: &str| -> Option<u64> {
-            let (_, rest) = status.split_once(field)?;
-            rest.split_whitespace().next()?.parse().ok()
-        };
-        let in_use = ["VmRSS:", "VmSwap:", "VmPTE:"].into_iter().filter_map(kib);
-        in_use.sum::<u64>() > MEMORY_LIMIT_MIB << 10
+        kib_in_use(self.pid) > MEMORY_LIMIT_MIB << 10
     }
+}
+
+/// The memory of a process and its descendants, from proc_pid_status(5).
+fn kib_in_use(pid: u32) -> u64 {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default();
+    let own = ["VmRSS:", "VmSwap:", "VmPTE:"]
+        .into_iter()
+        .filter_map(|field| {
+            let (_, rest) = status.split_once(field)?;
+            rest.split_whitespace().next()?.parse::<u64>().ok()
+        });
+    let lists = threads(pid)
+        .into_iter()
+        .map(|thread| thread.join("children"));
+    let children = String::from_iter(lists.flat_map(fs::read_to_string));
+    let theirs = children
+        .split_whitespace()
+        .flat_map(str::parse)
+        .map(kib_in_use);
+    own.chain(theirs).sum()
 }
 
 fn patience() -> f64 {

@@ -31,6 +31,7 @@ crate::samples! {
     keeps_a_property: ["passed"],
     breaks_a_property: ["failed: too big", "The rule: all are small", "breaks it:\n  [10]"],
     allocates_forever: ["failed: It used over 1024 MiB of memory", "!Suspect"],
+    starts_a_process_that_allocates: ["failed: It used over 1024 MiB of memory"],
     reserves_addresses: ["passed"],
     prints_forever: ["failed: It kept printing", "The last that it printed:\n  again"],
     prints_and_passes: ["passed"],
@@ -168,6 +169,16 @@ fn allocates_forever() {
     loop {
         black_box(vec![1_u8; 1 << 20]).leak();
     }
+}
+
+fn starts_a_process_that_allocates() {
+    allow_seconds(60);
+    // Only the limit on addresses would end it, if the supervisor did not.
+    let script = "ulimit -v 4000000; tail /dev/zero";
+    process::Command::new("sh")
+        .args(["-c", script])
+        .status()
+        .unwrap();
 }
 
 fn reserves_addresses() {
