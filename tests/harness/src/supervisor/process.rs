@@ -32,6 +32,10 @@ impl Process {
             .stdin(Stdio::piped())
             .process_group(0)
             .spawn()?;
+        let group = killer.id() as i32;
+        // Under qemu, `spawn` can return before the group exists. If it does exist, this is harmless.
+        // SAFETY: the call takes no pointers.
+        unsafe { libc::setpgid(group, group) };
         let (socket, their_socket) = UnixStream::pair()?;
         let (output, their_output) = io::pipe()?;
         if capture_stdout {
@@ -40,7 +44,7 @@ impl Process {
         command.stdin(OwnedFd::from(their_socket));
         command.stderr(their_output).env("RUST_BACKTRACE", "0");
         Ok(Self {
-            child: command.process_group(killer.id() as i32).spawn()?,
+            child: command.process_group(group).spawn()?,
             killer,
             socket,
             output,
