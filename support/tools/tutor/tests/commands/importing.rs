@@ -60,6 +60,20 @@ fn work_is_merged_into_a_changed_starter_however_it_was_saved() {
 }
 
 #[test]
+fn a_starter_made_by_earlier_rules_is_recognised() {
+    let (old, new) = copies();
+    let before = course::files::digest(&old.read(SUMS));
+    // Today's starters turn this import into a glob.
+    old.release("\npub struct", "\nuse support::sync::Relaxed;\npub struct");
+    let after = course::files::digest(&old.read(SUMS));
+    old.edit("stages/stage-01/.generated", &before, &after);
+    old.edit(SUMS, "impl Number", "fn helper() {}\nimpl Number");
+    new.write("support/releases/2.txt", old.git_id(SUMS_REFERENCE));
+    new.import(&old).exits(0);
+    assert!(new.read(SUMS).contains("helper") && !new.read(SUMS).contains("Relaxed"));
+}
+
+#[test]
 fn an_old_copy_needs_only_its_stages_and_newer_answers_stay() {
     let (old, new) = copies();
     old.answer("1.1", "n << 1");

@@ -31,7 +31,6 @@ impl Starter {
 
     /// Its text. If that is missing, one of the `later` versions may give it with its answers out.
     fn text_from(&self, later: [&Source; 2]) -> Option<String> {
-        let blank = |it: &Source| it.replace(|region| Some(starter::placeholder(it, region)));
         let mut blanks = later.into_iter().map(blank);
         self.text.clone().or(blanks.find(|text| self.is(text)))
     }
@@ -73,7 +72,12 @@ impl Import<'_> {
                 starters.entry(path).or_default().digest = Some(digest);
             }
             for (path, text) in starter::files(&self.old, stage).unwrap_or_default() {
-                starters.entry(path).or_default().text = Some(text);
+                // That release may have made its starters by other rules, so the digest decides.
+                let reference = Path::new("solutions").join(path.strip_prefix("stages")?);
+                let plain = self.old.source(reference).map(|source| blank(&source));
+                let starter = starters.entry(path).or_default();
+                let fits = |text: &String| starter.digest.is_none() || starter.is(text);
+                starter.text = [text].into_iter().chain(plain).find(fits);
             }
         }
         Ok(starters)
@@ -178,6 +182,11 @@ fn filled_lines(text: &str) -> Vec<String> {
     let lines = Vec::from_iter(text.trim_end().lines());
     let groups = lines.split_inclusive(|line| !line.trim().is_empty());
     groups.map(|group| group.join("\n") + "\n").collect()
+}
+
+/// A file with a placeholder in every region.
+fn blank(source: &Source) -> String {
+    source.replace(|region| Some(starter::placeholder(source, region)))
 }
 
 /// Whether a region holds anything but the placeholder, if only a comment beside it.
