@@ -39,7 +39,10 @@ fn an_idle_p_steals_from_a_busy_one(steps: &'static Steps) {
 /// round ends only if every P has been woken and has found one G.
 fn a_burst_of_wakeups_reaches_every_p(steps: &'static Steps) {
     const ROUNDS: usize = 50;
-    suspect("a G is queued while a P sleeps: a spinner that finds work must wake the next");
+    suspect(
+        "a G is queued while a P sleeps. Either an M missed the G on its way to sleep, \
+         or nobody woke it",
+    );
     run(steps, PROCS, || {
         let (start, barrier) = (Chan::new(0), Arc::new(Barrier::new(PROCS)));
         for _ in 1..PROCS {

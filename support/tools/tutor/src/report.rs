@@ -7,7 +7,7 @@ use course::checks::belongs;
 use course::verdict::{Outcome, Verdict};
 use course::{Exercise, Stage};
 
-use crate::build::Build;
+use crate::build::{Build, Kind};
 use crate::term::{self, BAD, BOLD, DIM, GOOD, WAITING};
 
 /// The verdicts on the exercises that were asked for.
@@ -15,13 +15,15 @@ pub struct Report<'a> {
     pub stage: &'a Stage,
     pub build: Build,
     pub rows: Vec<Row<'a>>,
-    /// Whether the heading and the first failure have been printed.
-    pub has_shown_failure: bool,
+    /// The latest kind of check whose first failure has been printed.
+    pub shown_failure: Option<Kind>,
 }
 
 /// The verdicts on one exercise.
 pub struct Row<'a> {
     pub exercise: &'a Exercise,
+    /// The checks that were written for it. Any others are checks of the whole scheduler.
+    pub own_checks: Vec<String>,
     pub verdicts: Vec<Verdict>,
     /// Whether it has loom models that have not run.
     pub awaits_loom: bool,
@@ -157,8 +159,11 @@ impl Report<'_> {
         })
     }
 
-    pub fn has_failed(&self) -> bool {
-        self.required().any(|row| row.total() == Total::Failed)
+    /// Whether an exercise has failed a check of its own. A failure of the whole scheduler may come
+    /// from a race in any exercise.
+    pub fn has_located_a_fault(&self) -> bool {
+        self.required()
+            .any(|row| (row.failures()).any(|(it, _)| row.own_checks.contains(&it.check)))
     }
 
     pub fn passed(&self) -> bool {
@@ -172,8 +177,8 @@ impl Report<'_> {
 
     /// Prints the first failure as soon as no other can come before it. One mistake can hang many
     /// later checks, and the learner may as well be reading meanwhile.
-    pub fn show_first_failure(&mut self, wanted: &[String], received: &[Verdict]) {
-        if self.has_shown_failure {
+    pub fn show_first_failure(&mut self, kind: Kind, wanted: &[String], received: &[Verdict]) {
+        if self.shown_failure == Some(kind) {
             return;
         }
         let names = self
@@ -184,16 +189,16 @@ impl Report<'_> {
             .find_map(with_its_message);
         if failure.is_some() {
             self.print_heading(failure);
-            self.has_shown_failure = true;
+            self.shown_failure = Some(kind);
         }
     }
 
     fn print_heading(&self, failure: Option<(&Verdict, &str)>) {
         let flags = self.build.flags();
-        println!(
-            "{BOLD}{}: {}{BOLD:#}{flags}\n",
-            self.stage.id, self.stage.title
-        );
+        if self.shown_failure.is_none() {
+            let Stage { id, title, .. } = self.stage;
+            println!("{BOLD}{id}: {title}{BOLD:#}{flags}\n");
+        }
         if let Some((verdict, message)) = failure {
             let name = verdict.full_name();
             println!("{BAD}FAILED{BAD:#} {name}");
@@ -207,7 +212,7 @@ impl Report<'_> {
 
     /// The first failure in full, and then a line for each exercise.
     pub fn print(&self) {
-        if !self.has_shown_failure {
+        if self.shown_failure.is_none() {
             let rows = self.required().chain(&self.rows);
             self.print_heading(rows.flat_map(Row::failures).next());
         }

@@ -16,6 +16,8 @@ use crate::needs;
 const PANICS_SHOWN: usize = 3;
 const LINES_SHOWN: usize = 60;
 const COLUMNS_SHOWN: usize = 400;
+const RUNNING_BUT_BLOCKED: &str =
+    "An M that is \"running\" below is blocked too, in its goroutine's own code.";
 
 /// Judges a finished process. `check` is its name, unless it was a demo.
 pub fn outcome(end: &End, transcript: &Transcript, check: Option<&str>) -> Outcome {
@@ -101,6 +103,13 @@ fn describe_end(end: &End, transcript: &Transcript, check: Option<&str>) -> Opti
     match (end, &transcript.conclusion) {
         (End::Stopped(overrun), _) => {
             lines.push(overrun.to_string());
+            let has_running_m = transcript
+                .snapshot
+                .iter()
+                .any(|it| it.contains(": running G"));
+            if matches!(overrun, Overrun::Deadlocked) && has_running_m {
+                lines.push(RUNNING_BUT_BLOCKED.to_owned());
+            }
             let awaiting = transcript.awaiting.iter();
             lines.extend(awaiting.map(|what| format!("It was waiting until {what}.")));
         }

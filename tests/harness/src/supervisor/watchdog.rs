@@ -44,7 +44,7 @@ impl fmt::Display for Overrun {
         match self {
             Self::Deadlocked => write!(
                 f,
-                "It hung: every thread is asleep, and nothing will wake one.\n\
+                "It hung: every thread is blocked, and nothing will wake one.\n\
                  (Either a wakeup was lost, or a thread asked for a lock that it holds already.)"
             ),
             Self::Asleep(time) => write!(f, "It hung: it slept for {time:.0?} without finishing."),

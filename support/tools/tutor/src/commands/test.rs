@@ -1,10 +1,10 @@
-//! Runs checks: the ordinary ones, and then, if none fails, loom on the exercises that passed.
+//! Runs checks: the ordinary ones, and then loom, unless they have already pinned down a fault.
 
 use std::process::ExitCode;
 
 use anstream::println;
 use anyhow::{Result, bail, ensure};
-use course::checks::{belongs, split_name};
+use course::checks::{belongs, registered, split_name};
 use course::{Exercise, Stage};
 
 use crate::build::{Build, Kind};
@@ -125,7 +125,7 @@ fn check_stage<'a>(
         stage,
         build,
         rows: Vec::new(),
-        has_shown_failure: false,
+        shown_failure: None,
     };
     // Taken before the build, so that a file saved meanwhile is not credited with this verdict.
     let mut digests = Vec::new();
@@ -134,6 +134,7 @@ fn check_stage<'a>(
         let standing = progress.as_ref().map(|it| it.standing(tutor, exercise.id));
         report.rows.push(Row {
             exercise,
+            own_checks: registered(&tutor.workbook, exercise.id)?,
             verdicts: Vec::new(),
             awaits_loom: false,
             is_skipped: standing.transpose()? == Some(Standing::Skipped),
@@ -149,12 +150,16 @@ fn check_stage<'a>(
     for row in &mut report.rows {
         let is_ready = match selection.check {
             Some(_) => row.verdicts.is_empty(),
-            None => row.is_done() || row.total() == Total::NoChecks,
+            None => row.is_done() || matches!(row.total(), Total::NoChecks | Total::Failed),
         };
         row.awaits_loom = is_ready && checks.lacks_models_of(tutor, row.exercise.id)?;
     }
-    // Loom takes seconds, so it waits while the learner has something to fix already.
-    if report.rows.iter().any(|row| row.awaits_loom) && !report.has_failed() {
+    // Loom takes seconds, so it waits while the learner knows what to fix already.
+    if report.rows.iter().any(|row| row.awaits_loom) && !report.has_located_a_fault() {
+        if report.shown_failure.is_some() {
+            println!("That check runs the whole scheduler, so it cannot tell where the fault is.");
+            println!("Running the loom models, which may. If one fails, start from that.\n");
+        }
         checks.names.extend(run(Kind::Loom, &mut report)?.names);
         (report.rows.iter_mut()).for_each(|row| row.awaits_loom = false);
     }
@@ -191,7 +196,7 @@ fn run_into(report: &mut Report, selection: &Selection, checks: &Checks, kind: K
     let mut received = Vec::new();
     let verdicts = checks.run(&wanted, |verdict| {
         received.push(verdict.clone());
-        report.show_first_failure(&wanted, &received);
+        report.show_first_failure(kind, &wanted, &received);
         false
     })?;
     for row in &mut report.rows {

@@ -77,6 +77,20 @@ fn loom_runs_only_after_the_ordinary_checks_pass() {
 }
 
 #[test]
+fn a_failure_of_the_whole_scheduler_does_not_hide_looms() {
+    let book = Sandbox::new();
+    let own = r#"support::checks!("2.1": quadruples)"#;
+    let both = format!(r#"{own}, ("2.1", "whole", || false)"#);
+    book.edit("tests/stage-02/mod.rs", own, &both);
+    book.answer("2.1", "12");
+    let run = book.tutor("test 2").exits(1);
+    run.says("FAILED 2.1::whole").says("FAILED 2.1::any_number");
+    book.edit("stages/stage-02/src/sched.rs", "12", "4 * n");
+    let run = book.tutor("test 2").exits(1);
+    run.says("FAILED 2.1::whole").omits("any_number");
+}
+
+#[test]
 fn one_failure_puts_loom_off_and_earns_the_others_no_pass() {
     let book = Sandbox::new();
     book.write("tests/stage-01/models.rs", "checks!(\"1.1\": doubles)");
