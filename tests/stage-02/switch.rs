@@ -50,12 +50,28 @@ fn leave() -> Probe {
     probe
 }
 
+/// Whether `address` is between the start of this program and the end of its code.
+fn is_in_program(address: usize) -> bool {
+    // The linker defines both.
+    unsafe extern "C" {
+        static __executable_start: u8;
+        static etext: u8;
+    }
+    ((&raw const __executable_start).addr()..(&raw const etext).addr()).contains(&address)
+}
+
 /// Switches one way, and checks the context that was saved.
 fn leave_and_save() {
     let Probe {
         from, sp_before, ..
     } = leave();
     assert!(from.pc != 0, "switch stored nothing in `from.pc`");
+    assert!(
+        is_in_program(from.pc),
+        "The saved pc is not a code address: `from.pc` is {:#x}. Take the label's address, with \
+         `lea` on x86-64 or `adr` on aarch64. A `mov` or `ldr` loads the instructions that are there",
+        from.pc
+    );
     assert!(
         (sp_before - 4096..=sp_before).contains(&from.sp),
         "`from.sp` is {:#x}, which is not the caller's stack pointer: that was {sp_before:#x} \

@@ -45,4 +45,6 @@ pub struct Fault {
     pub sp: usize,
     /// The processor refused an access for its alignment.
     pub misaligned: bool,
+    /// The processor refused a jump, or found no code where it led.
+    pub bad_jump: bool,
 }

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::marker::PhantomData;
 use std::ptr;
 
-use super::{Ordering, Relaxed, const_unless_loom, observe, raw};
+use super::{AcqRel, Acquire, Ordering, Relaxed, Release, const_unless_loom, observe, raw};
 
 /// A value that fits in one machine word.
 pub trait Word: Copy + Debug {
@@ -19,6 +19,8 @@ pub trait Word: Copy + Debug {
 }
 
 /// An atomic `T`, with the methods and orderings of std's atomics.
+///
+/// An ordering that an operation cannot have is a panic, as in std, but at the caller's line.
 #[repr(transparent)]
 pub struct Atomic<T> {
     word: raw::AtomicUsize,
@@ -39,6 +41,10 @@ impl<T: Word> Atomic<T> {
     #[inline]
     #[track_caller]
     pub fn load(&self, order: Ordering) -> T {
+        assert!(
+            !matches!(order, Release | AcqRel),
+            "a load writes nothing, so it cannot release: use Relaxed, Acquire or SeqCst"
+        );
         let value = Self::unpack(self.word.load(order));
         observe(|| format!("load({order:?}) sees {value:?}"));
         value
@@ -48,6 +54,10 @@ impl<T: Word> Atomic<T> {
     #[inline]
     #[track_caller]
     pub fn store(&self, value: T, order: Ordering) {
+        assert!(
+            !matches!(order, Acquire | AcqRel),
+            "a store reads nothing, so it cannot acquire: use Relaxed, Release or SeqCst"
+        );
         self.word.store(value.into_word(), order);
         observe(|| format!("store({value:?}, {order:?})"));
     }
@@ -71,6 +81,11 @@ impl<T: Word> Atomic<T> {
         success: Ordering,
         failure: Ordering,
     ) -> Result<T, T> {
+        assert!(
+            !matches!(failure, Release | AcqRel),
+            "the last ordering of compare_exchange is for when it fails. It then writes nothing, \
+             so it cannot release: use Relaxed, Acquire or SeqCst"
+        );
         let result = self
             .word
             .compare_exchange(current.into_word(), new.into_word(), success, failure)
@@ -151,6 +166,10 @@ impl<T: Word + Default> Default for Atomic<T> {
 #[inline]
 #[track_caller]
 pub fn fence(order: Ordering) {
+    assert!(
+        !matches!(order, Relaxed),
+        "a Relaxed fence would order nothing: use Acquire, Release, AcqRel or SeqCst"
+    );
     raw::fence(order);
     observe(|| format!("fence({order:?})"));
 }

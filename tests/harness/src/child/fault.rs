@@ -51,18 +51,30 @@ extern "C" fn on_fault(signal: c_int, info: *mut libc::siginfo_t, context: *mut 
 fn read_fault(info: &libc::siginfo_t, context: &libc::ucontext_t) -> Fault {
     let register = |name: c_int| context.uc_mcontext.gregs[name as usize] as usize;
     let pc = register(libc::REG_RIP);
-    // A protection fault has no address. It comes from a wild pointer, or from an SSE move whose
-    // operand is not 16-byte aligned, which only the instruction can tell apart.
-    let protection_fault = info.si_code == libc::SI_KERNEL && pc < 1 << 47;
+    // SAFETY: each of `SIGNALS` fills in `si_addr`.
+    let address = unsafe { info.si_addr() } as usize;
+    // A protection fault has no address. It comes from a wild pointer, a wild jump, or an SSE move
+    // whose operand is not 16-byte aligned, which only the instruction can tell apart.
+    let is_wild_pc = pc >= 1 << 47;
+    let protection_fault = info.si_code == libc::SI_KERNEL && !is_wild_pc;
     // SAFETY: the processor fetched the instruction at `pc` before it refused to run it.
-    let misaligned = protection_fault && is_aligned_move(unsafe { *(pc as *const [u8; 3]) });
+    let refused = protection_fault.then(|| unsafe { *(pc as *const [u8; 3]) });
     Fault {
-        // SAFETY: each of `SIGNALS` fills in `si_addr`.
-        address: unsafe { info.si_addr() } as usize,
+        address,
         pc,
         sp: register(libc::REG_RSP),
-        misaligned,
+        misaligned: refused.is_some_and(is_aligned_move),
+        bad_jump: address == pc || is_wild_pc || refused.is_some_and(is_jump),
     }
+}
+
+/// Whether these are the first bytes of `ret`, or of a `jmp` to the address in a register.
+#[cfg(target_arch = "x86_64")]
+fn is_jump(code: [u8; 3]) -> bool {
+    matches!(
+        code,
+        [0xc3, _, _] | [0xff, 0xe0..=0xe7, _] | [0x41, 0xff, 0xe0..=0xe7]
+    )
 }
 
 /// Whether these are the first bytes of `movaps`, `movapd` or `movdqa`.
@@ -79,11 +91,14 @@ fn is_aligned_move(code: [u8; 3]) -> bool {
 #[cfg(target_arch = "aarch64")]
 fn read_fault(info: &libc::siginfo_t, context: &libc::ucontext_t) -> Fault {
     let sp = context.uc_mcontext.sp as usize;
+    let pc = context.uc_mcontext.pc as usize;
+    // SAFETY: each of `SIGNALS` fills in `si_addr`.
+    let address = unsafe { info.si_addr() } as usize;
     Fault {
-        // SAFETY: each of `SIGNALS` fills in `si_addr`.
-        address: unsafe { info.si_addr() } as usize,
-        pc: context.uc_mcontext.pc as usize,
+        address,
+        pc,
         sp,
         misaligned: !sp.is_multiple_of(16),
+        bad_jump: address == pc,
     }
 }

@@ -52,9 +52,9 @@ fn cause_of(fault: Fault) -> &'static str {
     } else if fault.sp < NULL_PAGE || fault.address.abs_diff(fault.sp) < FRAME_REACH {
         "a bad stack pointer. It points outside any stack: it was saved or restored wrongly, or \
          the stack overflowed."
-    } else if fault.address == fault.pc {
+    } else if fault.bad_jump {
         "a jump to an address that holds no code. A saved pc or a return address is wrong, or the \
-         stack pointer was off by a slot when a function returned."
+         stack pointer was off by a slot when a function returned: do the pops match the pushes?"
     } else {
         "a null or stale pointer. If this code switches stacks, a callee-saved register that held \
          the pointer may have been lost."
