@@ -4,6 +4,8 @@
 mod demo;
 #[cfg(not(loom))]
 mod frame;
+#[cfg(not(loom))]
+mod latch;
 #[cfg(loom)]
 mod models;
 #[cfg(not(loom))]
@@ -19,7 +21,7 @@ use harness::checks;
 
 #[cfg(not(loom))]
 pub fn main() {
-    use {frame::*, pause::*, sched::*, switch::*};
+    use {frame::*, latch::*, pause::*, sched::*, switch::*};
     harness::main(harness::StageChecks {
         number: 2,
         steps: &crate::stage::STEPS,
@@ -56,14 +58,15 @@ pub fn main() {
                 each_goroutine_keeps_its_registers,
             ),
             checks!("2.5":
-                commits_once_the_g_is_waiting,
-                hands_off_after_true,
-                resumes_after_false,
-                goready_queues_a_waiting_g,
-                commit_runs_on_g0,
-                a_refused_park_goes_ahead_of_the_queue,
-                a_parked_g_waits_until_it_is_woken,
-            ),
+                            commits_once_the_g_is_waiting,
+                            hands_off_after_true,
+                            resumes_after_false,
+                            goready_queues_a_waiting_g,
+                            commit_runs_on_g0,
+                            a_refused_park_goes_ahead_of_the_queue,
+                            a_parked_g_waits_until_it_is_woken,
+            a_latch_holds_a_g_only_while_it_is_shut,
+                        ),
         ],
         inherited: behaviour::checks,
         last_exercise: "2.5",

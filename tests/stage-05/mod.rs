@@ -128,6 +128,7 @@ pub fn main() {
             wakep_sees_an_m_that_gives_up,
         ),
         checks!("5.5":
+            a_g_arrives_as_an_m_gives_up,
             the_recheck_sees_a_batch_on_the_move,
             no_wakeup_is_lost,
             the_recheck_sees_a_g_that_woke_nobody,

@@ -50,7 +50,7 @@ pub fn a_p_with_work_gets_an_m() {
             assert_eq!(
                 hand_off(&rig),
                 [Wakeup { p, spinning: false }],
-                "with a G in {place}, the first case fits, even while the only other M {doing}"
+                "with a G in {place}, this P gets an M, even while the only other M {doing}"
             );
         }
     }

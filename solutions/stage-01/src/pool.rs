@@ -13,10 +13,11 @@ pub const GFREE_LIMIT: usize = 64;
 /// How many Gs an empty list takes from the global one. A full list is cut to one fewer.
 pub const GFREE_BATCH: usize = 32;
 
-/// Puts the dead `g` at the front of `p.gfree`.
+/// Keeps the dead `g` at the front of `p.gfree`.
 ///
-/// If that makes [`GFREE_LIMIT`], moves Gs from the front of it to the global list,
-/// `p.sched.gfree`, until fewer than [`GFREE_BATCH`] are left.
+/// A list that reaches [`GFREE_LIMIT`] is left with one fewer than [`GFREE_BATCH`]: the Gs at its
+/// front go to the global list, `p.sched.gfree`. Other Ps may be using that at the same moment. No
+/// other call touches its lock.
 #[inline]
 pub fn gfput(p: &P, g: &'static G) {
     // BEGIN EXERCISE 1.3 gfput
@@ -36,8 +37,8 @@ pub fn gfput(p: &P, g: &'static G) {
 
 /// Takes the G at the front of `p.gfree`, which is the one most likely to be in the cache.
 ///
-/// Only if that list is empty, it first moves up to [`GFREE_BATCH`] Gs into it from the global one,
-/// which other Ps may be doing at the same moment.
+/// An empty list is refilled with [`GFREE_BATCH`] Gs from the global one, or as many as that has.
+/// Other Ps may be using it at the same moment. No other call touches its lock.
 #[inline]
 pub fn gfget(p: &P) -> Option<&'static G> {
     // BEGIN EXERCISE 1.3 gfget

@@ -10,10 +10,10 @@ use crate::status::casgstatus;
 /// How many numbers a P reserves at once, so that Ps seldom touch the shared counter.
 pub const GOID_BATCH: usize = 16;
 
-/// The next number in `p.goids`.
+/// A number that no goroutine has had: the next of those that `p` has reserved, in `p.goids`.
 ///
-/// If none is left, first reserves the next [`GOID_BATCH`] from `p.sched.goidgen`, which other
-/// threads may be doing at the same moment.
+/// A P that needs a number and has none reserves the next [`GOID_BATCH`] from `p.sched.goidgen`.
+/// Other threads may be doing so at the same moment.
 #[inline]
 pub fn next_goid(p: &P) -> Goid {
     // BEGIN EXERCISE 1.4 next_goid
@@ -29,8 +29,7 @@ pub fn next_goid(p: &P) -> Goid {
 
 /// A runnable G with a new number, which will run `task`. It is on no queue yet.
 ///
-/// It is a dead G from the pool if there is one, and otherwise one from `p.malg()`.
-/// `g.assign` gives it its number and its task.
+/// A new record is made only if the pool has none.
 #[inline]
 pub fn newproc1(p: &P, task: Task) -> &'static G {
     // BEGIN EXERCISE 1.4 newproc1

@@ -34,11 +34,11 @@ fn execute(m: &M, next: Next) {
     (previous::STEPS.execute)(m, next);
 }
 
-/// The loop on g0. It ends when there is nothing to run, or `m.sched.is_exiting()`.
+/// The loop on g0. It runs goroutines, each on its own stack, with the `find_runnable` and
+/// `execute` of `m.steps`. It runs no more once there are none, or `m.sched.is_exiting()`.
 ///
-/// Each round finds a G and `execute`s it, both through `m.steps`, and switches to it. When the G
-/// switches back, the round calls the function that it left in `m.on_g0`. If that returns a
-/// [`Next`], the next round runs that G without looking for another.
+/// A G that switches back is dealt with by the function that it left in `m.on_g0`. If that returns
+/// a [`Next`], that G runs next, ahead of any that are queued.
 fn schedule(m: &M) {
     // BEGIN EXERCISE 2.3 schedule
     let mut resume = None;
@@ -53,8 +53,8 @@ fn schedule(m: &M) {
     // END EXERCISE
 }
 
-/// On g0: `g` has ended. Marks it dead, lets go of it, moves its stack from `g.stack` to
-/// `m.p().stackfree`, and last of all puts it in the pool. Nothing is resumed.
+/// On g0: `g` has ended. Afterwards it is dead, on no M, and in the pool, and `m`'s P has its
+/// stack. Another thread may take it the moment that it is in the pool. Nothing is resumed.
 fn goexit0(m: &M, g: &'static G) -> Option<Next> {
     // BEGIN EXERCISE 2.3 goexit0
     casgstatus(g, Running, Dead);
@@ -65,8 +65,8 @@ fn goexit0(m: &M, g: &'static G) -> Option<Next> {
     // END EXERCISE
 }
 
-/// On the goroutine: leaves `commit` in `m.commit`, and switches out. On g0, it takes that back
-/// out, and calls [`park_m`] with a closure that runs it.
+/// Called on a goroutine, which it parks by [`park_m`], with `commit` as the commit. It returns
+/// when the goroutine is resumed.
 fn gopark(rt: &mut InRuntime, commit: Commit) {
     // BEGIN EXERCISE 2.5 gopark
     rt.m().commit.set(Some(commit));
@@ -77,8 +77,8 @@ fn gopark(rt: &mut InRuntime, commit: Commit) {
     // END EXERCISE
 }
 
-/// Makes the waiting `g` runnable, and queues it at [`Place::Next`], through `m.steps`.
-/// The caller keeps running.
+/// Wakes `g`, which must be waiting. It is queued at [`Place::Next`], through `m.steps`, where
+/// another thread may take it at once. The caller keeps running.
 fn goready(m: &M, g: &'static G) {
     // BEGIN EXERCISE 2.5 goready
     casgstatus(g, Waiting, Runnable);

@@ -3,9 +3,6 @@
 //! Only the P's owner puts Gs in. But other threads, called thieves, may take Gs out at any moment:
 //! a thief reads some slots, and then claims them with a compare-and-swap on `head`. None exists
 //! until stage 05, and the checks supply one.
-//!
-//! Two Release/Acquire pairs keep this right. `tail` hands a filled slot, and its G, to whoever
-//! takes it. `head` hands an emptied slot back to the owner.
 
 use support::sync::{Acquire, RING_SIZE, Relaxed, Release};
 use support::{G, Next, P, Source};
@@ -31,8 +28,10 @@ pub fn put_tail(p: &P, g: &'static G) -> Result<(), &'static G> {
     // END EXERCISE
 }
 
-/// Takes the oldest G of `p`'s ring. `None` means that the ring was empty, so losing one G to a
-/// thief is a reason to try for the next. Only `p`'s owner calls it.
+/// Takes the oldest G of `p`'s ring. Only `p`'s owner calls it.
+///
+/// Thieves may be taking Gs meanwhile. Each G goes to exactly one taker, and `None` means that the
+/// ring was empty.
 #[inline]
 pub fn take_head(p: &P) -> Option<&'static G> {
     // BEGIN EXERCISE 3.2 take_head
@@ -71,6 +70,9 @@ pub fn put_next(p: &P, g: &'static G) -> Option<&'static G> {
 
 /// Takes `p`'s next G: the one in `runnext`, or else the oldest in the ring. The result says which.
 /// Only `p`'s owner calls it.
+///
+/// Thieves may be taking from both. Each G goes to exactly one taker, and `None` means that both
+/// were empty.
 #[inline]
 pub fn runqget(p: &P) -> Option<Next> {
     // BEGIN EXERCISE 3.3 runqget
@@ -84,10 +86,10 @@ pub fn runqget(p: &P) -> Option<Next> {
     // END EXERCISE
 }
 
-/// Begins a new time slice for a G that was found in `from`, by adding one to `p.schedtick`, which
-/// wraps. Returns whether it did.
+/// Counts a new time slice in `p.schedtick`, which wraps, unless a G that was found in `from`
+/// inherits the current one. Returns whether one began. Only `p`'s owner calls it.
 ///
-/// A G from `runnext`, or one that is resumed at once, inherits the current slice instead.
+/// A G inherits if it comes from `runnext`, or is resumed at once.
 #[inline]
 pub fn begin_slice(p: &P, from: Source) -> bool {
     // BEGIN EXERCISE 3.4 begin_slice

@@ -1,7 +1,7 @@
 //! The order in which a thief visits the Ps.
 //!
 //! If all thieves began at P0, they would all fight over it. A shuffle would need memory. Stepping
-//! round the circle by a number that shares no factor with its size also visits each P once.
+//! round the circle by a well-chosen stride also visits each P once.
 
 use support::sync::random_below;
 
@@ -23,7 +23,7 @@ impl VictimOrder {
     }
 
     /// The order that begins at `start`, which is below `count`. Its stride is the first number
-    /// from `least_stride` up whose [`gcd`] with `count` is 1.
+    /// from `least_stride` up that reaches every index.
     pub fn new(count: usize, start: usize, least_stride: usize) -> Self {
         // BEGIN EXERCISE 5.3 new
         let mut stride = least_stride;

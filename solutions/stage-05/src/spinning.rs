@@ -3,16 +3,7 @@
 //! Waking a thread for every new G would cost more than most Gs do. So an M that is looking for
 //! work is counted as *spinning*, and while there is one, nobody else is woken. That makes the
 //! spinner responsible for all new work, and the danger is that it gives up just as some arrives.
-//! The two sides mirror each other:
-//!
-//! | Whoever queues a G | An M that gives up |
-//! |---|---|
-//! | puts it on a queue | idles its P, and leaves the count |
-//! | `fence(SeqCst)` | `fence(SeqCst)` |
-//! | reads `npidle` and `nmspinning` | reads every queue |
-//!
-//! One fence comes first, so at least one side sees the other's write. Use the fences: loom cannot
-//! judge `SeqCst` loads and stores in their place. All other accesses here may be `Relaxed`.
+//! Whoever queues a G, and an M that gives up, must never both miss what the other has done.
 
 use support::sync::{Relaxed, SeqCst, fence};
 use support::{M, P, Sched, Wakeup};
@@ -22,7 +13,8 @@ use crate::runq::runqempty;
 /// Whether `m` may steal: it is spinning already, or begins to now.
 ///
 /// It begins only if twice `nmspinning` is less than the number of Ps that are not idle, so that
-/// thieves cannot swamp a few busy Ps. Then it sets its flag, and adds itself to `nmspinning`.
+/// thieves cannot swamp a few busy Ps. Other threads read and change that count meanwhile, without
+/// the lock. It counts each spinner once, and never an M that is refused.
 pub fn try_spin(m: &M) -> bool {
     // BEGIN EXERCISE 5.4 try_spin
     let busy = m.sched.gomaxprocs().saturating_sub(m.sched.npidle());
@@ -37,9 +29,9 @@ pub fn try_spin(m: &M) -> bool {
 /// If no M is spinning and a P is idle, takes that P, and counts a spinner for it. Otherwise it
 /// changes nothing. Of two threads that race here, only one succeeds.
 ///
-/// Take `nmspinning` from 0 to 1 only while holding the lock with an idle P in sight. Others trust
-/// that count at once, so it must never be raised and then taken back. They trust `npidle` too, so
-/// the P must never be taken and then put back.
+/// Meanwhile others take idle Ps, and [`try_spin`] changes `nmspinning` without the lock. They act
+/// at once on that count and on `npidle`. So the count must never be raised and then taken back,
+/// and a P must never be taken and then put back.
 #[inline]
 pub fn claim_idle_p(sched: &Sched) -> Option<&'static P> {
     // BEGIN EXERCISE 5.4 claim_idle_p
@@ -55,8 +47,11 @@ pub fn claim_idle_p(sched: &Sched) -> Option<&'static P> {
     // END EXERCISE
 }
 
-/// Call this after queueing a G. If [`claim_idle_p`] finds that a spinner is needed, it passes
-/// the P to `sched.steps.startm`. This is the left side of the protocol.
+/// Call this after queueing a G. If a P is idle and no M is spinning, `sched.steps.startm` gets
+/// that P, for a spinner.
+///
+/// Meanwhile an M may be giving up: it writes `npidle` and `nmspinning`, and reads the queues.
+/// Either this call sees that M's writes, or that M sees the caller's.
 #[inline]
 pub fn wakep(sched: &Sched) {
     // BEGIN EXERCISE 5.4 wakep
@@ -71,8 +66,10 @@ pub fn wakep(sched: &Sched) {
     // END EXERCISE
 }
 
-/// Call this when `m` has found work. If it was spinning, it stops, and then calls [`wakep`]:
-/// there may be more work, for which nobody was woken while it spun.
+/// Call this when `m` has found work. Afterwards it is not spinning.
+///
+/// While it spun, Gs may have been queued with nobody woken. So if it was the last spinner, another
+/// takes over, if a P is idle or is just going idle. An M that was not spinning wakes nobody.
 #[inline]
 pub fn resetspinning(m: &M) {
     // BEGIN EXERCISE 5.4 resetspinning
@@ -82,11 +79,12 @@ pub fn resetspinning(m: &M) {
     // END EXERCISE
 }
 
-/// Call this once `m`'s P is on the idle list. It stops spinning, if it was, and returns whether
-/// any G is queued: on the global queue, read under the lock, or after that on any P.
+/// The last look of an M that is giving up. Afterwards `m` is not spinning. Returns whether any G
+/// is queued, on the global queue or on any P. From stage 06 on, `m` holds no P here.
 ///
-/// This is the right side of the protocol. An M that was not spinning needs it too, since
-/// whoever queued a G may have seen no idle P. From stage 06 on, `m` holds no P here.
+/// Meanwhile others queue Gs and call [`wakep`]. Either this sees such a G, or that call sees all
+/// that `m` has written, whether or not `m` was spinning. Batches also move from the global queue
+/// to rings, and a G that is queued all the while must not be missed.
 pub fn stop_spinning_and_recheck(m: &M) -> bool {
     // BEGIN EXERCISE 5.5 stop_spinning_and_recheck
     stop_spinning(m);

@@ -1,8 +1,7 @@
 //! Joining an M to a P, and parting them.
 //!
 //! A P has one owner at a time, even when no M holds it: the idle list, or the thread that is
-//! passing it on. So these are plain `Relaxed` stores. The lock or the wakeup that the P came
-//! through has ordered everything already.
+//! passing it on. The lock or the wakeup that the P came through has ordered everything already.
 
 use support::sync::Relaxed;
 use support::{M, P, PStatus};

@@ -6,8 +6,11 @@ use support::{M, Wakeup};
 use crate::bind::{acquirep, releasep};
 use crate::spinning::{claim_idle_p, stop_spinning_and_recheck};
 
-/// Finds an M for `wakeup.p`: it wakes the last of `idle_ms`, or else makes one with `sched.newm`,
-/// which runs [`mstart`]. Do neither while holding the lock.
+/// Sets an M to work on `wakeup`: the one that joined `idle_ms` last, or a new one if none is
+/// there. That M takes up the P itself, and a spinner has been counted already.
+///
+/// Other threads may be starting Ms too. Waking or making a thread is slow, and nobody may be kept
+/// waiting for the lock meanwhile.
 pub fn startm(wakeup: Wakeup) {
     // BEGIN EXERCISE 6.2 startm
     let sched = wakeup.p.sched;
@@ -19,8 +22,8 @@ pub fn startm(wakeup: Wakeup) {
     // END EXERCISE
 }
 
-/// Adds `m`, which has no P, to `idle_ms`, and sleeps. When woken, it [`take_up`]s what it was
-/// sent. Returns `None` if the program ends instead.
+/// Puts `m`, which has no P, to sleep where [`startm`] can find it. It returns with the P that it
+/// was sent, and spinning if it was told to. Returns `None` if the program ends instead.
 pub fn stopm(m: &M) -> Option<()> {
     // BEGIN EXERCISE 6.2 stopm
     m.sched.lock().idle_ms.push(m.handle());
@@ -29,10 +32,12 @@ pub fn stopm(m: &M) -> Option<()> {
     // END EXERCISE
 }
 
-/// Puts `m`'s P on the idle list, after a search that found nothing.
+/// Gives up `m`'s P to the idle list, after a search that found nothing. Another M may acquire it
+/// the moment that it is there.
 ///
-/// If the recheck finds work, and [`claim_idle_p`] gives a P, `m` takes that up as a spinner: it is
-/// awake already, so there is no need to wake another. Returns whether it holds a P again.
+/// Meanwhile others queue Gs, and as in stage 05, none may be left with a P idle and nobody
+/// looking. But this M is awake, so it wakes nobody: if a spinner is needed, it becomes that
+/// spinner itself. Returns whether it holds a P again.
 pub fn go_idle(m: &M) -> bool {
     // BEGIN EXERCISE 6.2 go_idle
     let p = releasep(m);

@@ -29,8 +29,9 @@ fn boot(m0: &M, main: Task) {
     (m0.steps.newproc)(m0, main);
 }
 
-/// Searches until it has a G, and goes idle after each search that fails. Whenever `m` has no P,
-/// which may be so from the start, it waits in [`stopm`]. Returns `None` only when that does.
+/// Searches until it has a G, and gives up its P after each search that fails. `m` may have no P
+/// from the start. It never searches without one, and never sleeps with one. Returns `None` only
+/// when [`stopm`] does.
 fn find_runnable(m: &M) -> Option<Next> {
     // BEGIN EXERCISE 6.2 find_runnable
     loop {

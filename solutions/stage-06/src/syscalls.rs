@@ -8,8 +8,9 @@ use crate::context::mcall;
 use crate::queue::push_back;
 use crate::status::casgstatus;
 
-/// Before the call: marks `g` as in a system call, and passes `m`'s P to `m.steps.handoffp`.
-/// It remembers that P in `m.oldp`.
+/// Before the call. Afterwards `g` is in a system call, still on `m`, and `m`'s P is only
+/// remembered, in `m.oldp`. The P goes to `m.steps.handoffp`, and another thread may be running it
+/// before that returns.
 pub fn entersyscallblock(m: &M, g: &G) {
     // BEGIN EXERCISE 6.4 entersyscallblock
     casgstatus(g, Running, Syscall);
@@ -19,8 +20,8 @@ pub fn entersyscallblock(m: &M, g: &G) {
     // END EXERCISE
 }
 
-/// After the call, with no P. If [`reacquirep`] finds one, the goroutine is running again and
-/// carries on. Otherwise g0 runs [`exitsyscall0`].
+/// After the call, on the goroutine, whose M has no P. When this returns, the goroutine is running,
+/// on an M that has one. If a P is free there is no switch. If not, [`exitsyscall0`] decides.
 pub fn exitsyscall(rt: &mut InRuntime) {
     // BEGIN EXERCISE 6.5 exitsyscall
     if reacquirep(rt.m()) {
@@ -31,8 +32,10 @@ pub fn exitsyscall(rt: &mut InRuntime) {
     // END EXERCISE
 }
 
-/// Empties `m.oldp`, and gives `m` that P if it is idle, since its caches are still warm. Failing
-/// that, it gives `m` any idle P. Returns whether `m` has one now.
+/// Gives `m` a P that is free, if any is, and returns whether it did. It prefers `m.oldp`, whose
+/// caches are still warm. That cell is left empty either way.
+///
+/// Other Ms may want the same P.
 pub fn reacquirep(m: &M) -> bool {
     // BEGIN EXERCISE 6.5 reacquirep
     let mut shared = m.sched.lock();
@@ -44,11 +47,12 @@ pub fn reacquirep(m: &M) -> bool {
     // END EXERCISE
 }
 
-/// On g0, when there was no P: makes `g` runnable, and lets go of it.
+/// On g0, when there was no P. Afterwards `g` is runnable, and on no M. If a P is free by now, `m`
+/// holds it, and `g` carries on at once, from [`Source::Resumed`]. If not, `g` is at the back of
+/// the global queue, where another M may take it at once, and `m` has no P.
 ///
-/// A P may have gone idle since we looked. If so, `m` acquires it and resumes `g`. If not, `g` goes
-/// on the global queue, and `m` is left with no P, for `find_runnable` to put to sleep. Nobody is
-/// woken for `g`, so look and queue in one hold of the lock.
+/// Meanwhile the last busy M may be going idle. Nobody is woken for `g`, so it must not be queued
+/// at a moment when a P is idle.
 pub fn exitsyscall0(m: &M, g: &'static G) -> Option<Next> {
     // BEGIN EXERCISE 6.5 exitsyscall0
     casgstatus(g, Syscall, Runnable);

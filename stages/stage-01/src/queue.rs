@@ -5,7 +5,7 @@
 
 use support::{G, GQueue};
 
-/// Adds `g` at the back.
+/// Adds `g` at the back. Its link may be left over from another queue.
 #[inline]
 pub fn push_back(queue: &mut GQueue, g: &'static G) {
     // BEGIN EXERCISE 1.2 push_back
@@ -13,7 +13,7 @@ pub fn push_back(queue: &mut GQueue, g: &'static G) {
     // END EXERCISE
 }
 
-/// Adds `g` at the front.
+/// Adds `g` at the front. Its link may be left over from another queue.
 #[inline]
 pub fn push_front(queue: &mut GQueue, g: &'static G) {
     // BEGIN EXERCISE 1.2 push_front

@@ -46,17 +46,18 @@ fn find_runnable(m: &M) -> Option<Next> {
     // END EXERCISE
 }
 
-/// Marks the runnable `next.g` as running, and makes it `m`'s current goroutine with `m.set_curg`.
+/// Afterwards `next.g`, which must have been runnable, is running, and is `m`'s current goroutine.
 fn execute(m: &M, next: Next) {
     // BEGIN EXERCISE 1.5 execute
     support::todo_exercise!("1.5")
     // END EXERCISE
 }
 
-/// Runs goroutines until there are none, or `m.sched.is_exiting()` because one has panicked.
+/// Runs goroutines, each to its end, until there are none, or `m.sched.is_exiting()` because one
+/// has panicked. It uses the `find_runnable` and `execute` of `m.steps`.
 ///
-/// For each: find it, `execute` it, [`run_to_completion`], mark it dead, let go of it with
-/// `m.dropg()`, and put it in the pool. Call the first two through `m.steps`.
+/// A G that has ended is dead, on no M, and in the pool. From stage 04 on, another thread may take
+/// it the moment that it is there.
 fn schedule(m: &M) {
     // BEGIN EXERCISE 1.5 schedule
     support::todo_exercise!("1.5")

@@ -1,6 +1,7 @@
 //! A G's life. Every change of state comes through here, so a scheduler's mistake, such as running
 //! a G twice, stops the program where it is made.
 
+use support::GStatus::*;
 use support::sync::*;
 use support::{G, GStatus};
 
@@ -16,8 +17,7 @@ pub fn is_legal(from: GStatus, to: GStatus) -> bool {
 
 /// Moves `g` from the state `from` to the state `to`.
 ///
-/// Only a G's owner calls this, so a `Relaxed` load and store of `g.status` will do. (Go needs a
-/// real compare-and-swap, because its garbage collector writes to the same word.)
+/// Only a G's owner calls this, so no other thread writes `g.status` meanwhile.
 ///
 /// # Panics
 /// If the move is not legal, with a message of your own. Or if `g` is not in the state `from`, for

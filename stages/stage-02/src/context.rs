@@ -14,10 +14,8 @@ use support::{G, InRuntime, OnG0, P};
 #[cfg(target_arch = "x86_64")]
 pub use x86_64::{gostartcall, stack_bottom, switch};
 
-/// Switches from the calling goroutine to its M's g0, which then calls `on_g0`. It returns when
-/// some M resumes the goroutine.
-///
-/// Leave `on_g0` in `m.on_g0`. The two contexts are `rt.g().sched.get()` and `rt.m().g0.get()`.
+/// Pauses the calling goroutine, and resumes its M's g0, which finds `on_g0` in `m.on_g0`. It
+/// returns when some M resumes the goroutine.
 #[inline(always)]
 pub fn mcall(rt: &mut InRuntime, on_g0: OnG0) {
     // BEGIN EXERCISE 2.3 mcall
@@ -25,8 +23,8 @@ pub fn mcall(rt: &mut InRuntime, on_g0: OnG0) {
     // END EXERCISE
 }
 
-/// If `g` has never run, gives it a stack from `p.stackalloc()` and a context that begins at
-/// [`gostart`]. A G that has a stack is left alone.
+/// Afterwards `g` can be switched to. A G that has never run gets a stack from `p`, and will begin
+/// at [`gostart`]. Any other will carry on where it paused.
 ///
 /// Waiting until now means that a goroutine which is only queued costs no stack.
 #[inline]

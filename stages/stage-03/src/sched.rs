@@ -13,20 +13,18 @@ pub const STEPS: Steps = Steps {
     ..previous::STEPS
 };
 
-/// Queues `g`.
+/// Queues `g`: in `runnext` for [`Place::Next`], in the ring for [`Place::Local`], and on the old
+/// queue for [`Place::Global`].
 ///
-/// - [`Place::Next`]: in `runnext`. The G that was there goes to the ring's tail.
-/// - [`Place::Local`]: at the ring's tail.
-/// - [`Place::Global`]: on the old queue, by `previous::STEPS.ready`.
-///
-/// A G that does not fit in the ring goes on the old queue too.
+/// A G that is displaced from `runnext` belongs in the ring, and any G that does not fit there
+/// belongs on the old queue.
 fn ready(m: &M, g: &'static G, place: Place) {
     // BEGIN EXERCISE 3.4 ready
     support::todo_exercise!("3.4")
     // END EXERCISE
 }
 
-/// The P's own next G, or else one from the old queue, by `previous::STEPS.find_runnable`.
+/// The G to run next. The old queue gets a turn only when the P has nothing of its own.
 fn find_runnable(m: &M) -> Option<Next> {
     // BEGIN EXERCISE 3.4 find_runnable
     support::todo_exercise!("3.4")

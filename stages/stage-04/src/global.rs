@@ -38,10 +38,10 @@ pub fn runqput(p: &P, g: &'static G) {
 }
 
 /// Moves the oldest [`HALF_RING`] Gs of `p`'s full ring, and then `g`, to the back of the global
-/// queue, in one hold of the lock. Only `p`'s owner calls it.
+/// queue, with no other G among them. Only `p`'s owner calls it.
 ///
-/// If a thief has got in first, so that the ring is not full or its head moves, it changes nothing
-/// and returns `false`. A G is not yours to link until you have claimed it.
+/// Thieves may take Gs from the ring before this call or during it, and use them at once. If the
+/// ring is no longer full, it returns `false`, and has changed nothing, not even a G's link.
 #[cold]
 pub fn runqputslow(p: &P, g: &'static G) -> bool {
     // BEGIN EXERCISE 4.1 runqputslow
@@ -50,25 +50,24 @@ pub fn runqputslow(p: &P, g: &'static G) -> bool {
 }
 
 /// Takes `p`'s share of the global queue, from its front: `len / gomaxprocs + 1` Gs, but no more
-/// than there are, and no more than [`HALF_RING`].
+/// than there are, and no more than [`HALF_RING`]. Returns the first. The rest go into `p`'s ring,
+/// which is empty.
 ///
-/// Returns the first. The rest go into `p`'s ring, which is empty. All of this happens in one hold
-/// of the lock, so that other Ps can always see the rest on one queue or the other.
+/// Other Ps use the global queue meanwhile, and thieves the ring. `len` is the length at the moment
+/// of taking. Whoever holds the scheduler's lock can find the rest on one queue or the other.
 pub fn globrunqgetbatch(p: &P) -> Option<&'static G> {
     // BEGIN EXERCISE 4.2 globrunqgetbatch
     support::todo_exercise!("4.2")
     // END EXERCISE
 }
 
-/// The G that `p` runs next, from the first of these that has one:
+/// The G that `p` runs next, or `None` if it has none and the global queue has none for it.
 ///
-/// 1. If `p.schedtick` is a multiple of [`FAIRNESS_PERIOD`], just one G from the global queue:
-///    [`Source::Fairness`].
-/// 2. `p`'s own queue.
-/// 3. A batch from the global queue: [`Source::Global`].
+/// Its own Gs come first, and without any it takes a batch, as [`Source::Global`]. But while
+/// `p.schedtick` is a multiple of [`FAIRNESS_PERIOD`], just one G from the global queue goes ahead
+/// of them all, as [`Source::Fairness`].
 ///
-/// It does not take the lock while `p.sched.runq_len()` is 0. Any other length is only a hint:
-/// another P may get there first.
+/// Other Ps use the global queue meanwhile. It takes no lock while `p.sched.runq_len()` is 0.
 #[inline]
 pub fn next_in_line(p: &P) -> Option<Next> {
     // BEGIN EXERCISE 4.3 next_in_line

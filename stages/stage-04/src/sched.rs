@@ -31,21 +31,22 @@ fn startm(wakeup: Wakeup) {
     m.wake(wakeup);
 }
 
-/// Queues `g` at `place`. Then, if the global queue has anything in it, takes one P off the idle
-/// list with `pidleget` and passes it to `m.steps.startm`, not spinning.
+/// Queues `g` at `place`. If that leaves anything on the global queue, whoever put it there, one
+/// idle P is set to work by `m.steps.startm`, not spinning.
 ///
-/// Release the lock first: waking a thread is a system call.
+/// Other Ms may be waking Ps, or going to sleep. Waking a thread is a system call, and nobody may
+/// be kept waiting for the lock during one.
 fn ready(m: &M, g: &'static G, place: Place) {
     // BEGIN EXERCISE 4.4 ready
     support::todo_exercise!("4.4")
     // END EXERCISE
 }
 
-/// The next G in line. While there is none, the P goes on the idle list with `pidleput`, and the
-/// M sleeps in `m.sleep()`. Returns `None` only when that does, because the program has ended.
+/// The next G in line. While there is none, the M sleeps, with its P on the idle list. Returns
+/// `None` only when `m.sleep()` does, because the program has ended.
 ///
-/// Whoever adds to the global queue wakes only a P that is on the list. So make sure that the queue
-/// is empty, and join the list, in one hold of the lock. Release it before sleeping.
+/// Meanwhile other Ms take Gs from the global queue, and add them by [`ready`]. The M must not
+/// sleep through a G for which nobody was woken.
 fn find_runnable(m: &M) -> Option<Next> {
     // BEGIN EXERCISE 4.4 find_runnable
     support::todo_exercise!("4.4")

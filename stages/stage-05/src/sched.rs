@@ -23,20 +23,23 @@ fn ready(m: &M, g: &'static G, place: Place) {
     }
 }
 
-/// Looks once for a G: the next in line, or else, if `m` may spin, a stolen one.
-/// Wherever it finds one, it calls [`resetspinning`] before returning it. If it finds none, a
-/// spinner is left spinning.
+/// Looks once for a G: the next in line, or else, if `m` may spin, a stolen one. It begins to spin
+/// only in order to steal.
+///
+/// An M that has found a G, wherever it was, owes what [`resetspinning`] does. One that has found
+/// none is left spinning, if it was.
 pub fn search(m: &M) -> Option<Next> {
     // BEGIN EXERCISE 5.5 search
     support::todo_exercise!("5.5")
     // END EXERCISE
 }
 
-/// Searches until it has a G. Returns `None` only when `m.sleep()` does.
+/// Searches until it has a G. After a search that fails, the M sleeps, not spinning, with its P on
+/// the idle list. The [`Wakeup`](support::Wakeup) says whether it is then counted as a spinner.
+/// Returns `None` only when `m.sleep()` does.
 ///
-/// After a search that fails, the P goes on the idle list, and the M rechecks. If there is work
-/// after all, it calls [`wakep`], which may well pick this same M. Either way it then sleeps.
-/// The [`Wakeup`](support::Wakeup) that ends the sleep says whether it is now spinning.
+/// Meanwhile others queue Gs and call [`wakep`], which may take any P off the idle list, and wake
+/// its M. No G may be left queued with a P idle and nobody looking for it.
 fn find_runnable(m: &M) -> Option<Next> {
     // BEGIN EXERCISE 5.5 find_runnable
     support::todo_exercise!("5.5")

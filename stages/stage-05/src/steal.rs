@@ -1,7 +1,4 @@
 //! Taking work from another P, without a lock and without its help.
-//!
-//! A thief copies first and claims second. It may read slots that the owner is overwriting, but
-//! then the head has moved, its claim fails, and it throws the copies away unused.
 
 use std::time::Duration;
 
@@ -15,14 +12,15 @@ use crate::order::VictimOrder;
 /// How many times a thief goes round the other Ps before it gives up.
 pub const STEAL_PASSES: usize = 4;
 
-/// Takes the older half of `victim`'s ring, rounded up, and returns how many Gs that is.
+/// Takes the older half of `victim`'s ring, rounded up, and returns how many Gs that is: at most
+/// [`HALF_RING`], and 0 only if the ring was empty.
 ///
-/// They are copied, oldest first, into `thief`'s slots from its tail on. That tail is left alone,
-/// so nobody else can see them yet. `thief`'s ring is empty, and the caller owns it.
+/// They end up, oldest first, in `thief`'s slots from its tail on. That tail is left alone, so
+/// nobody else can see them yet. `thief`'s ring is empty, and the caller owns it.
 ///
-/// The owner and other thieves are at work meanwhile. Returns 0 only if the ring was empty.
-/// If half comes to more than [`HALF_RING`], the head moved while you were reading, so read again.
-/// An owner that sees the new head may refill those slots, so the claim must be a Release.
+/// The owner and other thieves are at work meanwhile, and any number of Gs may come and go between
+/// two of your steps. The owner may refill a slot as soon as it sees the head pass it. Each G goes
+/// to exactly one taker, who must see all that was done to it before.
 pub fn runqgrab(victim: &P, thief: &P) -> u32 {
     // Acquire: as in `put_tail`. Whoever robbed us has finished reading the slots that we reuse.
     let is_empty = thief.runq.head.load(Acquire) == thief.runq.tail.load(Relaxed);
@@ -51,10 +49,11 @@ pub fn runqsteal(thief: &P, victim: &P) -> Option<Loot> {
     // END EXERCISE
 }
 
-/// Steals the G in `victim`'s `runnext`, if there is one and that same G is still there after a
-/// [`head_start`]. It tries only once.
+/// Steals the G in `victim`'s `runnext`, but only one that has had a [`head_start`] since it was
+/// seen there. If that G has gone, there is no loot.
 ///
-/// The G may have run and come back meanwhile, and the thief must see all that was done to it.
+/// Meanwhile the owner may run it, and put another G there, or the same one again. The thief must
+/// see all that was done to the G that it takes.
 pub fn steal_runnext(victim: &P) -> Option<Loot> {
     // BEGIN EXERCISE 5.2 steal_runnext
     support::todo_exercise!("5.2")
@@ -67,11 +66,11 @@ pub fn head_start() {
     nap(Duration::from_micros(3));
 }
 
-/// Looks for work on the other Ps, for `thief`, whose own queue is empty.
+/// Makes one theft from another P, for `thief`, whose own queue is empty. The result comes from
+/// [`stolen`].
 ///
-/// It makes [`STEAL_PASSES`] passes, each in a new [`VictimOrder::random`], and stops at the first
-/// theft. Only on the last pass, a victim whose ring is empty may lose its `runnext`.
-/// [`stolen`] turns the loot into the result.
+/// It gives up after [`STEAL_PASSES`] passes over the Ps, each in a [`VictimOrder::random`] of its
+/// own. A victim loses its `runnext` only on the last pass, and only if its ring is empty.
 pub fn steal_work(thief: &P) -> Option<Next> {
     // BEGIN EXERCISE 5.3 steal_work
     support::todo_exercise!("5.3")

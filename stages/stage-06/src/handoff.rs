@@ -6,14 +6,13 @@ use support::{P, Wakeup};
 use crate::runq::runqempty;
 use crate::spinning::wakep;
 
-/// Passes on `p`, which nobody holds. The first case that fits:
+/// Passes on `p`, which nobody holds, so that no G is stranded.
 ///
-/// 1. It has Gs of its own, or the global queue has some: `steps.startm` gets it, not spinning.
-/// 2. No other P is idle: it goes on the idle list, and [`wakep`] is called. Gs may have been
-///    queued elsewhere with nobody woken, because there was no P to wake.
-/// 3. It goes on the idle list.
+/// If `p` or the global queue has Gs, `steps.startm` gets it, not spinning. Otherwise it is free
+/// for anyone. Then, if Gs may be waiting on other Ps because there was no idle P to wake for them,
+/// some M must be spinning afterwards. If a P was idle already, nobody is woken.
 ///
-/// Look at the global queue and the idle list, and join the list, in one hold of the lock.
+/// Meanwhile other threads queue Gs, take idle Ps, and hand off their own.
 pub fn handoffp(p: &'static P) {
     p.sched.record(Event::Handoff { p: p.id });
     // BEGIN EXERCISE 6.3 handoffp

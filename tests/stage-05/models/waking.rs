@@ -222,6 +222,32 @@ fn find(m: &M) -> Option<&'static G> {
     (m.steps.find_runnable)(m).map(|next| next.g)
 }
 
+/// The race of [`no_wakeup_is_lost`], in few enough steps to read: the worker may not steal while the
+/// submitter spins. The submitter ends the program, so that a lost wakeup can be named.
+pub fn a_g_arrives_as_an_m_gives_up() {
+    let property = "An M that gives up finds a new G, or else is woken for it.";
+    race(property, 2, || {
+        let rig = Rig::new(&SPIED, 2);
+        let (busy, m, g) = (rig.spinner_on(0), rig.m_on(1), rig.g());
+        let submitter = role("submitter", move || {
+            stop_spinning(busy);
+            (busy.steps.ready)(busy, g, Place::Next);
+            busy.sched.finish();
+            None
+        });
+        let roles = vec![role("worker", move || find(m)), submitter];
+        (roles, move |found: Vec<_>| {
+            assert!(
+                found[0] == Some(g) || !started().is_empty(),
+                "The worker saw no G, and the submitter saw no P to wake: a lost wakeup.\n\
+                 An M must show that it is giving up, with its P idle, before its last look, and a \
+                 fence(SeqCst) must\ncome between. If that look finds a G, somebody must go for it."
+            );
+            drop(rig);
+        })
+    });
+}
+
 /// Guards against a G left queued while a P sleeps. Only the worker can run the G, so a lost wakeup
 /// is a deadlock. Without either fence, loom finds one.
 pub fn no_wakeup_is_lost() {

@@ -11,12 +11,12 @@ const SP: usize = offset_of!(Gobuf, sp);
 const PC: usize = offset_of!(Gobuf, pc);
 const BP: usize = offset_of!(Gobuf, bp);
 
-/// Pauses the caller in `*from`, and resumes `*to`. To the caller, it is a call that returns
-/// when someone resumes `*from`, with `rbx`, `rbp` and `r12` to `r15` as they were.
+/// Pauses the caller in `*from`, and resumes `*to`. To the caller, it is a call that returns when
+/// someone resumes `*from`, with `rbx`, `rbp` and `r12` to `r15` as they were.
 ///
-/// To *resume* a context is to load `rsp` and `rbp` from it, and jump to its `pc`. That must be
-/// enough for any context, including one that this function did not save. So keep the other
-/// registers on the stack, at or above the saved `sp`, and save a `pc` that restores them.
+/// To *resume* a context is to load `rsp` and `rbp` from it, and jump to its `pc`. Other code may
+/// have saved `*to`, and other code may resume `*from`. By then, every other register may have
+/// changed, and so may the stack below the saved `sp`.
 ///
 /// # Safety
 /// `from` may be written, and `*to` is a paused context that nobody else will resume.
@@ -27,13 +27,8 @@ pub unsafe extern "C" fn switch(from: *mut Gobuf, to: *const Gobuf) {
     // END EXERCISE
 }
 
-/// A context that begins `entry` on `stack`, as if [`stack_bottom`] had just called it.
-///
-/// ```text
-/// stack.hi() -> |                       |   a multiple of 16
-///         sp -> | stack_bottom()        |   the return address that a call would have pushed
-///               | … entry's frame …     |
-/// ```
+/// A context that begins `entry` exactly as a call would, if it were made on the empty `stack`, and
+/// its return address were what [`stack_bottom`] returns.
 ///
 /// Its `bp` is 0, which is where a chain of frame pointers ends.
 ///
