@@ -86,7 +86,8 @@ pub fn ready_uses_the_place_it_is_given() {
         assert_eq!(
             started().len(),
             wakes,
-            "`wakep` is called for every place but `Local`, and this was `{place:?}`"
+            "how many Ms were woken for a G at `{place:?}`. New work needs a `wakep`, or it waits \
+             while a P sleeps. `Local` is not new work: its own P is about to look there"
         );
     }
 }

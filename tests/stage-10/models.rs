@@ -28,7 +28,9 @@ fn no_false_alarm(property: &str, begin_to_wait: fn(&P, &'static G)) {
         let judge = move |_| {
             assert!(
                 !rig.is_exiting(),
-                "a false alarm: hold the scheduler's lock for all four conditions"
+                "a false alarm: each fact was true when it was read, but a G took a P and began a \
+                 wait in between.\nNobody can take an idle P if you hold the scheduler's lock, from \
+                 the first fact to the last"
             )
         };
         (vec![waiter, checker], judge)

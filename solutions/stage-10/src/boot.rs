@@ -19,9 +19,7 @@ pub enum StackKind {
     Goroutine,
 }
 
-/// Which of `m`'s stacks holds `address`, if any. Only `m`'s own thread may ask.
-///
-/// `m.thread.stacks()` has two of them. The third belongs to `m.curg`, if there is one.
+/// Which of `m`'s stacks holds `address`, if any. Only `m`'s own thread may ask, from any of them.
 pub fn stack_holding(m: &M, address: usize) -> Option<StackKind> {
     // BEGIN EXERCISE 10.1 stack_holding
     let own = m.thread.stacks();
@@ -37,10 +35,8 @@ pub fn stack_holding(m: &M, address: usize) -> Option<StackKind> {
     // END EXERCISE
 }
 
-/// Prepares the scheduler, while m0 is its only thread.
-///
-/// It makes the poller with `netpollinit`, and gives P0 to `m0`. Every other P goes on the idle
-/// list, so that P1 is the first to be taken off it, then P2, and so on.
+/// Prepares the scheduler, while m0 is its only thread. Afterwards there is a poller, and `m0`
+/// holds P0. Every other P is idle, and they will be put to work in order: P1, P2, and so on.
 pub fn schedinit(m0: &M) {
     // BEGIN EXERCISE 10.1 schedinit
     m0.sched.netpollinit();
@@ -52,10 +48,11 @@ pub fn schedinit(m0: &M) {
     // END EXERCISE
 }
 
-/// All that m0 does before it enters `schedule`, like any other M: [`schedinit`]; a G for `main`,
-/// in P0's `runnext`; and, last, a thread for [`sysmon`], which looks at all of that.
+/// All that m0 does before it enters `schedule`, like any other M. Afterwards the scheduler is
+/// ready, `main` is the goroutine that P0 runs next, and [`sysmon`] has a thread.
 ///
-/// No other M is woken, so that the main goroutine begins on m0.
+/// The main goroutine must begin on m0. sysmon looks at the Ps from the moment that it exists,
+/// and must not find the boot half done.
 pub fn rt0_go(m0: &M, main: Task) {
     // BEGIN EXERCISE 10.1 rt0_go
     schedinit(m0);

@@ -4,16 +4,11 @@
 use support::sync::Relaxed;
 use support::{Fatal, GStatus, P, Sched};
 
-/// Call this on an M that has just gone idle. It ends the program with [`Fatal::Deadlock`], by
-/// `sched.fail`, if all of these hold:
+/// Call this on an M that has just gone idle. It ends the program with [`Fatal::Deadlock`] if, and
+/// only if, nothing is left that could ever make a goroutine run.
 ///
-/// - every P is on the idle list;
-/// - no goroutine waits for a socket, by `netpoll.waiters`;
-/// - no P [`has_live_timer`];
-/// - [`all_goroutines_wait`].
-///
-/// Hold the scheduler's lock for all four, so that no P leaves the list and no goroutine can change
-/// what you have seen. Look in this order: the last is the dearest.
+/// Meanwhile other Ms may be at work, or coming back from system calls to take a P, do anything
+/// that a goroutine can, and go idle again. A healthy program must never be ended.
 pub fn checkdead(sched: &Sched) {
     // BEGIN EXERCISE 10.3 checkdead
     let shared = sched.lock();
@@ -28,8 +23,7 @@ pub fn checkdead(sched: &Sched) {
     // END EXERCISE
 }
 
-/// Whether any entry of `p.timers.heap` will still do something. One that `is_stopped` stays in the
-/// heap for a while, and does not count.
+/// Whether any of `p`'s timers will still do something.
 pub fn has_live_timer(p: &P) -> bool {
     // BEGIN EXERCISE 10.3 has_live_timer
     let heap = p.timers.heap.lock();

@@ -9,15 +9,14 @@ use support::{G, M, Next};
 use crate::bind::releasep;
 use crate::tied::switch_out_tied;
 
-/// Counts one more lock in `m.locks`. Only `m`'s own thread writes that, so a `Relaxed` load and
-/// store will do.
+/// Locks `m`'s goroutine to it, in `m.locks`. Locks nest. Only `m`'s own thread calls this.
 pub fn lock_os_thread(m: &M) {
     // BEGIN EXERCISE 10.2 lock_os_thread
     m.locks.store(m.locks.load(Relaxed) + 1, Relaxed);
     // END EXERCISE
 }
 
-/// Counts one fewer, if there are any.
+/// Undoes one [`lock_os_thread`]. With none to undo, it does nothing.
 pub fn unlock_os_thread(m: &M) {
     // BEGIN EXERCISE 10.2 unlock_os_thread
     let locks = m.locks.load(Relaxed);
@@ -31,13 +30,12 @@ pub fn must_stay(m: &M) -> bool {
     m.locks.load(Relaxed) > 0 || thread::panicking()
 }
 
-/// On g0, in place of calling `m.on_g0`, when `g` [`must_stay`]. `None` ends this M's loop.
+/// On g0, in place of calling `m.on_g0`, when `g` [`must_stay`]. What `g` left there still has to
+/// be done. Returns `g` once it may run here again, and `m` runs nothing else until then.
 ///
-/// Usually this is [`switch_out_tied`]. But if `m.retiring` is set, `g` is ending while locked. It
-/// may have changed the thread in any way, so the thread must end too. In this order: call
-/// `m.on_g0`, clear `m.locks`, part `m` from its P and pass that to `m.steps.handoffp`, and return
-/// `None`. Leave `m.retiring` set: it tells the given code that only this thread is ending, and not
-/// the program.
+/// If `m.retiring` is set, `g` is ending while locked. It may have changed the thread in any way,
+/// so the thread ends too, and the result is `None`. The P lives on, and a later thread reuses the
+/// M's record, unlocked. `m.retiring` stays set, to say that the program itself is not ending.
 #[cold]
 pub fn switch_out_locked(m: &M, g: &'static G) -> Option<Next> {
     // BEGIN EXERCISE 10.2 switch_out_locked

@@ -73,7 +73,8 @@ fn newproc(m: &M, task: Task) {
     // END EXERCISE
 }
 
-/// Queues the runnable `g` at `place`, and then calls [`wakep`], unless `place` is `Local`.
+/// Makes the runnable `g` findable at `place`, by rule 2. A G that goes to `Local` is not new
+/// work, and wakes nobody.
 #[inline(always)]
 fn ready(m: &M, g: &'static G, place: Place) {
     // BEGIN EXERCISE 10.4 ready
@@ -81,8 +82,7 @@ fn ready(m: &M, g: &'static G, place: Place) {
     // END EXERCISE
 }
 
-/// On g0: `g` yields. It becomes runnable, `m` lets go of it, and it is made [`ready`] at `place`.
-/// Nothing is resumed.
+/// On g0: `g`, which was running on `m`, waits its turn at `place`. Nothing is resumed.
 #[inline(always)]
 fn yield_to(m: &M, g: &'static G, place: Place) -> Option<Next> {
     // BEGIN EXERCISE 10.4 yield_to
@@ -90,8 +90,8 @@ fn yield_to(m: &M, g: &'static G, place: Place) -> Option<Next> {
     // END EXERCISE
 }
 
-/// Parks the caller. It leaves `commit` in `m.commit`, from where g0 takes it, and has [`park_m`]
-/// run it. That is what tells a channel, timer or socket whom to wake.
+/// Parks the caller. `commit` tells a channel, timer or socket whom to wake, so a waker may act
+/// the moment that it has run. If it returns `false`, the caller carries on instead.
 fn gopark(rt: &mut InRuntime, commit: Commit) {
     // BEGIN EXERCISE 10.4 gopark
     support::todo_exercise!("10.4")
@@ -105,8 +105,8 @@ fn goready(m: &M, g: &'static G) {
     // END EXERCISE
 }
 
-/// Ends the caller. First it sets `m.retiring` to whether `m.locks` is above zero. Then g0 marks
-/// the G dead, lets go of it, and gives its stack and then the G itself to the P, for reuse.
+/// Ends the caller. Its G and its stack go to the P, from where another thread may reuse them at
+/// once. The loop must see in `m.retiring`, as soon as it is back, whether the G ended locked.
 fn goexit(rt: &mut InRuntime) {
     // BEGIN EXERCISE 10.4 goexit
     support::todo_exercise!("10.4")
@@ -115,11 +115,9 @@ fn goexit(rt: &mut InRuntime) {
 
 // A thread's life. All of it is on g0.
 
-/// Looks once for a G for `p`, without waiting. It runs `p`'s due timers, and then tries:
-///
-/// 1. The next in line: `runnext`, the ring and the global queue, with the 61 check.
-/// 2. The network.
-/// 3. Only if `m` may spin: the other Ps' queues; then their timers, which ready their Gs on `p`.
+/// Looks once for a G for `p`, without waiting. It prefers its own work, timers included, then the
+/// network, then other Ps' Gs, and last their timers, and leaves the rest untouched. No timer or
+/// queue starves, however busy `p` is. Only a spinner may touch another P.
 #[inline(always)]
 fn search(m: &M, p: &P) -> Option<Next> {
     // BEGIN EXERCISE 10.5 search
@@ -127,14 +125,12 @@ fn search(m: &M, p: &P) -> Option<Next> {
     // END EXERCISE
 }
 
-/// Waits until `m` has a P and a G to run. Returns `None` once the program `is_exiting`.
+/// Waits until `m` has a P and a G to run, and is not spinning. `m` may have no P at first.
+/// Returns `None` only once the program `is_exiting`.
 ///
-/// Each round does the first of these that it can:
-///
-/// 1. With no P, it sleeps in [`stopm`] until it is given one.
-/// 2. While `gcwaiting` is set, it gives up its P with [`gcstopm`].
-/// 3. If a [`search`] finds a G, it calls [`resetspinning`] and returns the G.
-/// 4. It calls [`go_idle`]. If that leaves it with no P: [`checkdead`], then [`wait_in_poller`].
+/// At any time the program may end, or `gcwaiting` be set, and then `m` begins no search. It
+/// never waits while it holds a P. If every M is idle, one is in the poller when there is
+/// anything to wait for, and a deadlock is reported, not waited out.
 #[inline(always)]
 fn find_runnable(m: &M) -> Option<Next> {
     // BEGIN EXERCISE 10.5 find_runnable
@@ -142,7 +138,7 @@ fn find_runnable(m: &M) -> Option<Next> {
     // END EXERCISE
 }
 
-/// Gives `next.g` its time slice and its stack, marks it running, and makes it `m`'s goroutine.
+/// Does all that must be done before `m` can switch to `next.g`, which may never have run.
 #[inline(always)]
 fn execute(m: &M, next: Next) {
     // BEGIN EXERCISE 10.6 execute
@@ -150,12 +146,11 @@ fn execute(m: &M, next: Next) {
     // END EXERCISE
 }
 
-/// The loop: find a G, [`execute`] it, [`switch`] to it, and when it switches back, call what it
-/// left in `m.on_g0`. If that returns a G, run that one next. It ends when no G can be found.
+/// Runs goroutines until there are no more, or this thread has to end. Each one that switches back
+/// has left work in `m.on_g0`, which may name the G to run next.
 ///
-/// - A G whose `lockedm` is set is not ours to run: [`startlockedm`] sends our P to that M.
-/// - If the G that switched back [`must_stay`], [`switch_out_locked`] takes the place of
-///   `m.on_g0`. If *that* returns `None`, this thread is finished.
+/// A G whose `lockedm` is set runs only on that M, which has no P. And a G that [`must_stay`] has
+/// this thread to itself, from the moment that it switches back.
 fn schedule(m: &M) {
     // BEGIN EXERCISE 10.6 schedule
     support::todo_exercise!("10.6")

@@ -87,24 +87,20 @@ pub fn preemptall(sched: &Sched) {
     }
 }
 
-/// With the world stopped, makes the Ps number `procs`. `m` holds one, and the rest are `GcStop`.
-///
-/// - `sched.set_gomaxprocs` changes the number. A P that is added becomes `GcStop` like the rest.
-/// - If `m`'s own P is to go, `m` takes P0 instead. The old one is not handed off.
-/// - Then each P that goes is passed to [`destroy`].
+/// With the world stopped, makes the Ps number `procs`. Before and after, `m` holds one P, and
+/// every other is `GcStop`, and on no list. `m` keeps its P if that stays, and otherwise has P0.
+/// No work is lost with the Ps that go: see [`destroy`].
 pub fn procresize(m: &M, procs: usize) {
     // BEGIN EXERCISE 10.7 procresize
     support::todo_exercise!("10.7")
     // END EXERCISE
 }
 
-/// Makes `p` `Dead`, and saves its work.
+/// Makes `p` `Dead`, and saves its work. Its Gs go to the *front* of the global queue, in the
+/// order in which it would have run them. Its timers become those of `m`'s P.
 ///
-/// Its Gs go to the *front* of the global queue, in the order in which it would have run them. Its
-/// timers, which are all due by [`Nanos::NEVER`], go to `m`'s P, by `m.steps.addtimer`. That may
-/// take the scheduler's lock.
-///
-/// Even now, an M that is back from a system call may add its G to the global queue.
+/// Even now, an M that is back from a system call may add its G to the global queue, and an M may
+/// be waiting in the poller, which must wake in time for each of the timers.
 pub fn destroy(m: &M, p: &P) {
     // BEGIN EXERCISE 10.7 destroy
     support::todo_exercise!("10.7")
