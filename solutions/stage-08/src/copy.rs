@@ -1,6 +1,4 @@
 //! Moving a stack. The bytes are easy. The work is in the words that point into the old place.
-//!
-//! Stacks grow down, so the two are lined up at their *high* ends.
 
 use std::ptr;
 
@@ -17,8 +15,8 @@ pub struct Move {
 }
 
 impl Move {
-    /// Where `pointer` should point after the move. If it is in the old stack, that is as far below
-    /// the top of the new one. Any other pointer, such as null, stays. Go's `adjustpointer`.
+    /// Where `pointer` should point after the move: at the same word of the same frame, if it is in
+    /// the old stack. Any other pointer, such as null, stays. Go's `adjustpointer`.
     pub fn adjust(self, pointer: usize) -> usize {
         // BEGIN EXERCISE 8.2 adjust
         match self.old.contains(pointer) {
@@ -28,7 +26,7 @@ impl Move {
         // END EXERCISE
     }
 
-    /// Adjusts the fields of `context` that point into the stack. Go's `adjustctxt`.
+    /// Makes `context` resume on the new stack, at the same place in its code. Go's `adjustctxt`.
     pub fn adjust_context(self, context: &mut Gobuf) {
         // BEGIN EXERCISE 8.2 adjust_context
         context.sp = self.adjust(context.sp);
@@ -40,14 +38,11 @@ impl Move {
 /// Finds and adjusts the pointers in frames that have been copied, given their adjusted context.
 pub type AdjustFrames = unsafe fn(&Gobuf, Move);
 
-/// Adjusts every frame, from the innermost out, by its stack map.
+/// Makes the copied frames whole: afterwards no pointer in them leads into the old stack, and no
+/// other word has changed. The frames' links to each other are pointers too.
 ///
-/// `context` has been adjusted already, and the frames have not. The old stack is not to be used.
-///
-/// The innermost frame is at `context.bp`, and [`findfunc`] of `context.pc` is its map. In each
-/// frame, adjust the [`Slot::Pointer`] slots and no others. The word at `bp` is the caller's `bp`,
-/// which needs adjusting too, and is 0 in the outermost frame. The word at `bp + 8` is the `pc` in
-/// the caller. [`word_at`] reaches a word.
+/// `context` has been adjusted already, and describes the innermost frame. The frames have not.
+/// The old stack is not to be used. [`findfunc`] has the maps, and [`word_at`] reaches a word.
 ///
 /// # Safety
 /// `context` is that of a paused growable goroutine, whose frames are now in `shift.new`.
@@ -70,8 +65,9 @@ pub unsafe fn adjust_frames(context: &Gobuf, shift: Move) {
     // END EXERCISE
 }
 
-/// Moves a paused stack: copies the part in use, from `context.sp` up, adjusts `context`, and
-/// then has the `adjust_frames` passed in adjust the copy. The old stack is left as it was.
+/// Moves a paused stack, so that `context` can be resumed on `shift.new`. The frames' pointers are
+/// the job of the `adjust_frames` passed in. Only the part in use is copied, and the old stack is
+/// left as it was.
 ///
 /// # Safety
 /// `context` is paused on `shift.old`, what it uses fits in `shift.new`, which is free, and

@@ -21,23 +21,21 @@ pub enum AfterNewstack {
     Stop,
 }
 
-/// The size to grow to from `size`, when `used` bytes are in use and a call needs `frame` more:
-/// double, and double again until that leaves [`STACK_GUARD`] free as well. `None` if that is
-/// more than `limit`.
+/// The size to grow to from `size`, when `used` bytes are in use and a call needs `frame` more.
+/// Sizes are powers of two. This is the smallest larger one in which the call would stay clear of
+/// the lowest [`STACK_GUARD`] bytes. `None` if that is more than `limit`.
 pub fn grown_size(size: usize, used: usize, frame: usize, limit: usize) -> Option<usize> {
     // BEGIN EXERCISE 8.5 grown_size
     support::todo_exercise!("8.5")
     // END EXERCISE
 }
 
-/// On g0: a prologue's check has failed in `g`, which is still `Running`.
+/// On g0: a prologue's check has failed in `g`, which is still `Running`. Either its stack is
+/// short, or sysmon has asked it to give way, by setting `g.stackguard0` to [`STACK_PREEMPT`].
 ///
-/// - If `g.stackguard0` is [`STACK_PREEMPT`], sysmon made it fail. Put the real guard back with
-///   [`set_stack`], and yield. If the stack is short as well, the check will fail again.
-/// - Otherwise [`move_stack`] to the [`grown_size`]. [`usage`] has the figures, and the limit is
-///   `m.sched.config.max_growable_stack`. Then resume.
-/// - Past the limit, call `m.sched.fail` with [`Fatal::StackOverflow`] of `g.goid()` and the
-///   limit, and stop.
+/// Deals with the cause, and says what `g` does next. Each request is obeyed once, comes before
+/// growing, and moves no stack. A stack that would outgrow `m.sched.config.max_growable_stack`
+/// stays as it is, and the program ends with [`Fatal::StackOverflow`].
 pub fn newstack(m: &M, g: &G) -> AfterNewstack {
     // BEGIN EXERCISE 8.5 newstack
     support::todo_exercise!("8.5")

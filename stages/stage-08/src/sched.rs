@@ -29,8 +29,9 @@ pub const STEPS: Steps = Steps {
     ..previous::STEPS
 };
 
-/// Does what the previous stage's `preemptone` does. If `m` is running a goroutine, it also sets
-/// that one's `stackguard0` to [`STACK_PREEMPT`], which only compiled code looks at.
+/// On sysmon: asks `m`'s goroutine to give way, whichever kind it is. Ordinary code hears the
+/// previous stage's request, and compiled code hears only its prologues. Meanwhile `m` may change
+/// goroutines, or have none.
 pub fn preemptone(m: &M) {
     // BEGIN EXERCISE 8.6 preemptone
     support::todo_exercise!("8.6")

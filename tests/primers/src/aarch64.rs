@@ -78,3 +78,9 @@ pub extern "C" fn leap() -> u64 {
         "ret",
     )
 }
+
+/// On aarch64: the highest multiple of 16 that is not above `address`.
+#[unsafe(naked)]
+pub extern "C" fn round_down(address: u64) -> u64 {
+    naked_asm!("and x0, x0, #-16", "ret")
+}

@@ -64,3 +64,9 @@ pub extern "C" fn leap() -> u64 {
         "ret",
     )
 }
+
+/// On x86-64: the highest multiple of 16 that is not above `address`.
+#[unsafe(naked)]
+pub extern "C" fn round_down(address: u64) -> u64 {
+    naked_asm!("mov rax, rdi", "and rax, -16", "ret")
+}

@@ -1,6 +1,6 @@
 #![cfg(target_os = "linux")]
 
-use primers::{Pair, add, flip, leap, stack_pointer, twice};
+use primers::{Pair, add, flip, leap, round_down, stack_pointer, twice};
 
 #[test]
 fn arguments_and_results_travel_in_registers() {
@@ -34,6 +34,13 @@ fn calls_keep_the_stack_aligned() {
     let on_entry = if cfg!(target_arch = "x86_64") { 8 } else { 0 };
     assert_eq!(remainder(0), on_entry);
     assert_eq!(twice(remainder, 0), on_entry);
+}
+
+#[test]
+fn clearing_four_bits_rounds_down_to_16() {
+    for address in [0x7f30, 0x7f38, 0x7f3f] {
+        assert_eq!(round_down(address), 0x7f30);
+    }
 }
 
 #[test]

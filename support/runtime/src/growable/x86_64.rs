@@ -11,6 +11,7 @@ macro_rules! instruction {
     (register arg1) => { "rsi" };
     (register arg2) => { "rdx" };
 
+    // ANCHOR: prologue
     // Would the frame reach below stackguard0? If not, build it, full of zeros.
     (prologue) => { "2: lea rax, [rsp - {}]; cmp rax, [r14 + {}]; jb 3f
                      push rbp; mov rbp, rsp; .rept {}; push 0; push 0; .endr" };
@@ -20,6 +21,7 @@ macro_rules! instruction {
         $crate::instruction!(trap),
         "\n pop rdx; pop rsi; pop rdi; pop rbp; jmp 2b"
     ) };
+    // ANCHOR_END: prologue
     (return) => { "mov rsp, rbp; pop rbp; ret" };
 
     // The `nop` does nothing but carry the address of the stack map, for `findfunc`.
