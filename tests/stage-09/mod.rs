@@ -5,6 +5,8 @@ mod claim;
 #[cfg(not(loom))]
 mod demo;
 #[cfg(not(loom))]
+mod epoll;
+#[cfg(not(loom))]
 mod find;
 #[cfg(loom)]
 mod models;
@@ -12,6 +14,8 @@ mod models;
 mod poll;
 #[cfg(not(loom))]
 mod polldesc;
+#[cfg(not(loom))]
+mod retry;
 mod scene;
 #[cfg(not(loom))]
 mod sockets;
@@ -22,7 +26,7 @@ use harness::checks;
 
 #[cfg(not(loom))]
 pub fn main() {
-    use {claim::*, find::*, poll::*, polldesc::*, timers::*};
+    use {claim::*, epoll::*, find::*, poll::*, polldesc::*, retry::*, timers::*};
     harness::main(harness::StageChecks {
         number: 9,
         steps: &crate::stage::STEPS,
@@ -36,6 +40,31 @@ pub fn main() {
                 commit_parks_only_if_the_wait_still_stands,
             ),
             checks!("9.2": io_leaves_news_in_every_state, calling_off_ends_a_wait_and_keeps_news),
+            checks!("9.7":
+                a_ready_socket_needs_no_wait,
+                a_real_error_goes_to_the_caller,
+                would_block_parks_the_goroutine,
+                a_wakeup_promises_nothing,
+                an_interrupted_attempt_is_repeated_at_once,
+                an_interruption_after_a_wait_needs_no_second_wait,
+                a_call_that_is_out_of_time_gives_up,
+                data_that_comes_with_the_timeout_wins,
+                an_empty_socket_is_not_asked_first,
+            ),
+            checks!("9.8":
+                a_limit_becomes_whole_milliseconds,
+                epoll_wait_returns_only_what_the_kernel_wrote,
+                a_poll_waits_for_its_limit,
+                a_signal_ends_the_wait_with_no_events,
+                any_other_error_is_a_panic,
+                one_poll_readies_every_g_whose_socket_has_data,
+                news_is_kept_where_nobody_waits,
+                each_side_hears_only_its_own_news,
+                one_event_can_ready_both_sides,
+                a_hang_up_or_an_error_wakes_both_sides,
+                an_interruption_is_left_for_the_poll_that_waits,
+                events_after_an_interruption_are_not_dropped,
+            ),
             checks!("9.3":
                 push_timer_says_whether_it_is_the_first,
                 pop_due_takes_a_timer_from_its_very_moment,

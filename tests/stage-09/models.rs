@@ -121,33 +121,49 @@ impl Socket {
     }
 }
 
-fn wait_against(waker: Role<Socket, Woken>) {
+/// `advice` is about whichever of the two sides the exercise writes.
+fn wait_against(waker: Role<Socket, Woken>, advice: &'static str) {
     let property = "A G that parks is woken, and one that does not park is not.";
     let roles = (("waiter", Socket::wait as fn(&Socket) -> bool), waker);
-    race(property, Socket::new, roles, |_, parked, woken| {
-        assert!(
-            !parked || woken.is_some(),
-            "The G parked, and the waker did not get it, so it sleeps for ever. Each side must \
-             change\nthe state in one step, and fence between its write and its look at the other."
-        );
-        assert!(parked || woken.is_none(), "A running G was woken.");
-    });
+    race(
+        property,
+        Socket::new,
+        roles,
+        move |socket, parked, woken| {
+            let state = socket.side.state.load(Relaxed);
+            assert!(
+                !parked || woken.is_some(),
+                "The G parked, and the waker did not get it, so it sleeps for ever. The word ends as \
+             {state:?}.\n{advice}"
+            );
+            assert!(parked || woken.is_none(), "A running G was woken.");
+        },
+    );
 }
 
+const IN_ONE_STEP: &str = "The word changed between a look at it and a write to it, and the write \
+    wiped that change out.\nLook and write in one step.";
+
 pub fn a_waiter_never_misses_news() {
-    wait_against(("poller", Socket::given_news));
+    wait_against(("poller", Socket::given_news), IN_ONE_STEP);
 }
 
 pub fn a_waiter_never_misses_a_close() {
-    wait_against(("closer", Socket::given_close));
+    let advice = "The closer sets the flag, and then looks for a waiter. If the waiter saw no flag \
+        and the closer\nsaw no `Wait`, each looked before the other's write showed. Which must the \
+        waiter do first, and\nwhat keeps a read from overtaking a write?";
+    wait_against(("closer", Socket::given_close), advice);
 }
 
 pub fn news_never_misses_a_waiter() {
-    wait_against(("poller", Socket::news));
+    wait_against(("poller", Socket::news), IN_ONE_STEP);
 }
 
 pub fn a_close_never_misses_a_waiter() {
-    wait_against(("closer", Socket::close));
+    let advice = "If the closer's `compare_exchange` failed, it must retry: `Wait` had become \
+        `Parked`, and nobody\nelse will end that wait. If the closer saw `Nil`, its read overtook \
+        its write of `called_off`:\nit needs the fence that pairs with `prepare`'s.";
+    wait_against(("closer", Socket::close), advice);
 }
 
 pub fn news_and_a_close_wake_a_g_once() {
@@ -294,12 +310,15 @@ pub fn the_poller_never_oversleeps_a_new_timer() {
     let judge = |_: &Scene, until: Option<Nanos>, nudge| match until {
         Some(until) => assert!(
             until <= WHEN || nudge == Nudge::Poller,
-            "The poller oversleeps: it missed the timer, and the adder chose {nudge:?}. Each side \
-             must\nwrite, then fence, and only then read."
+            "The poller oversleeps: it missed the timer, and the adder chose {nudge:?}. Each looked \
+             before the\nother's write showed. A time that the M read before its claim showed may \
+             be out of date, and\nwithout a fence on each side, a read can overtake the write \
+             before it."
         ),
         None => assert!(
             nudge == Nudge::IdleP,
-            "The adder relied on an M that then gave the job back, so nobody waits for the timer."
+            "The adder relied on an M that then gave the job back, so nobody waits for the timer.\n\
+             Others trust a claim at once, so decide whether there is anything to wait for first."
         ),
     };
     for (waiters, times) in [(0, &[][..]), (1, &[]), (0, &[20]), (0, &[DUE.0])] {

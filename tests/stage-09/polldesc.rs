@@ -29,7 +29,7 @@ pub fn prepare_uses_news_up() {
     let rule = "news is used once: `prepare` says not to park, and leaves `Nil`. If `Ready` \
                 stayed, the G would retry its call for ever and never park";
     assert_eq!(from(Ready, false, prepare), (false, Nil), "{rule}");
-    let rule = "`prepare` uses news up even if the wait is called off: the state comes first";
+    let rule = "`prepare` uses news up even if the wait is called off: no trace may be left";
     assert_eq!(from(Ready, true, prepare), (false, Nil), "{rule}");
 }
 

@@ -1,10 +1,12 @@
 //! Real sockets for the scene's Gs to wait on.
 
 use std::io::Write;
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
+use std::sync::Arc;
 
-use support::poll::PollState;
+use support::os::epoll::NO_EVENT;
+use support::poll::{PollDesc, PollSide, PollState, Poller};
 use support::sync::Relaxed;
 use support::{G, GStatus};
 
@@ -13,6 +15,7 @@ use super::scene::Scene;
 /// A G that is parked until its socket is readable.
 pub struct Reader {
     pub g: &'static G,
+    pub desc: Arc<PollDesc>,
     peer: UnixStream,
     _socket: UnixStream,
 }
@@ -30,17 +33,40 @@ impl Scene {
         scene
     }
 
+    pub fn poller(&self) -> &Poller {
+        self.sched.netpoll.poller()
+    }
+
+    /// Takes one event from the poller, if it has any, with none of the stage's code.
+    pub fn take_event(&self) -> bool {
+        let mut buffer = [NO_EVENT];
+        let epoll = self.poller().as_fd().as_raw_fd();
+        // SAFETY: the buffer has room for one event.
+        unsafe { libc::epoll_wait(epoll, buffer.as_mut_ptr(), 1, 0) == 1 }
+    }
+
+    /// Adds `fd` to the poller. What is true of it already, such as that a new socket is writable,
+    /// is not reported.
+    pub fn watch(&self, fd: BorrowedFd<'_>) -> Arc<PollDesc> {
+        let (_, desc) = self.poller().open(fd).unwrap();
+        self.take_event();
+        desc
+    }
+
+    /// A new G that is parked on `side`.
+    pub fn park_on(&self, side: &PollSide, id: usize) -> &'static G {
+        let g = self.g(id, GStatus::Waiting);
+        side.state.store(PollState::Parked(g), Relaxed);
+        self.sched.netpoll.waiters.fetch_add(1, Relaxed);
+        g
+    }
+
     pub fn reader(&self, id: usize) -> Reader {
         let (socket, peer) = UnixStream::pair().unwrap();
-        let netpoll = &self.sched.netpoll;
-        let (_, desc) = netpoll.poller().open(socket.as_fd()).unwrap();
-        // A new socket is writable, and that one event would end the first wait in the poller.
-        netpoll.poller().poll(None, |_| {});
-        let g = self.g(id, GStatus::Waiting);
-        desc.read.state.store(PollState::Parked(g), Relaxed);
-        netpoll.waiters.fetch_add(1, Relaxed);
+        let desc = self.watch(socket.as_fd());
         Reader {
-            g,
+            g: self.park_on(&desc.read, id),
+            desc,
             peer,
             _socket: socket,
         }

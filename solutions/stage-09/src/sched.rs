@@ -7,8 +7,9 @@ use support::{M, Nanos, Next, P, Steps, Task};
 use crate::global::next_in_line;
 use crate::idle::{go_idle, stopm};
 use crate::netpoll::{backstop, poll_now, wait_in_poller, wake_net_poller};
-use crate::polldesc::{netpollblock, netpollunblock};
+use crate::polldesc::netpollunblock;
 use crate::previous;
+use crate::retry::when_ready;
 use crate::runq::runqget;
 use crate::spinning::{resetspinning, try_spin, wakep};
 use crate::steal::steal_work;
@@ -22,7 +23,7 @@ pub const STEPS: Steps = Steps {
     sysmon_duties,
     entries: support::Entries {
         addtimer,
-        netpollblock,
+        when_ready,
         netpollunblock,
         ..previous::STEPS.entries
     },
@@ -34,12 +35,12 @@ fn boot(m0: &M, main: Task) {
     (previous::STEPS.boot)(m0, main);
 }
 
-/// Looks once for a G, on `m`'s P. In order:
+/// Looks once for a G, on `m`'s P, without waiting. As in Go, it prefers what is nearest, and
+/// leaves the rest untouched:
 ///
-/// 1. It runs the P's due timers, which may ready goroutines.
-/// 2. The next in line.
-/// 3. A poll that does not wait.
-/// 4. Only if `m` may spin: a stolen G; or else [`steal_timers`], and whatever that readied here.
+/// - the P's own work, which its due timers are part of even when its queue is never empty;
+/// - the network, which costs a system call, but takes nothing from anybody;
+/// - other Ps' Gs, and last their timers. Only a spinner may touch another P.
 fn search(m: &M) -> Option<Next> {
     // BEGIN EXERCISE 9.6 search
     let p = m.p();
@@ -57,12 +58,11 @@ fn search(m: &M) -> Option<Next> {
     // END EXERCISE
 }
 
-/// Calls [`search`] until it has a G, and then [`resetspinning`]. After each search that fails, it
-/// calls [`go_idle`]. `m` may have no P from the start, and cannot search until it has one.
+/// Waits until `m` has a P and a G to run on it, and is not spinning. `m` may have no P at first.
+/// Returns `None` once the program `is_exiting`, which can begin at any time.
 ///
-/// An M that `go_idle` leaves with no P tries [`wait_in_poller`], and sleeps in [`stopm`] only if
-/// it has no P after that either. So it may never get there, and the loop must look at
-/// `m.sched.is_exiting()` itself. It returns `None` then, or when `stopm` does.
+/// An M that finds nothing to do gives up its P. It waits in the poller if it is needed there, and
+/// otherwise sleeps. It never waits while it holds a P.
 fn find_runnable(m: &M) -> Option<Next> {
     // BEGIN EXERCISE 9.6 find_runnable
     while !m.sched.is_exiting() {

@@ -2,8 +2,10 @@
 
 #![warn(missing_docs)]
 
+pub mod epoll;
 pub mod netpoll;
 pub mod polldesc;
+pub mod retry;
 pub mod sched;
 pub mod timers;
 

@@ -3,14 +3,19 @@
 //! There is no poller thread either. An M that is out of work polls without waiting. Then one idle
 //! M at most waits in the poller, with no P, until a socket is ready or the first timer is due.
 
+use std::iter;
+use std::os::fd::AsFd;
 use std::time::Duration;
 
+use libc::{EPOLLERR, EPOLLHUP, EPOLLIN, EPOLLOUT, EPOLLRDHUP};
 use support::GStatus::{Runnable, Waiting};
-use support::poll::Cause;
+use support::os::epoll::{INTERRUPT, NO_EVENT, Token, has_any};
+use support::poll::{Cause, Poller};
 use support::sync::*;
 use support::trace::Event;
 use support::{GQueue, M, Nanos, Next, Sched, Source, Wakeup};
 
+use crate::epoll::epoll_wait;
 use crate::global::runqput;
 use crate::idle::take_up;
 use crate::polldesc::netpollunblock;
@@ -22,17 +27,31 @@ use crate::timers::{earliest_timer, tidy_timers};
 /// sysmon polls if nobody else has for this long.
 pub const BACKSTOP: Duration = Duration::from_millis(10);
 
+/// The most events that one poll takes. The kernel keeps any others for the next.
+pub const BATCH: usize = 128;
+
+/// Takes one [`BATCH`] of events, waiting for at most `limit`. Every side on which a call would no
+/// longer block gets the news, and no other. Returns the Gs that were parked there, now runnable.
+///
+/// An event whose token is [`INTERRUPT`] is about no socket. It is meant for the one M whose poll
+/// may wait, and must end one such poll. Meanwhile, other Ms may be polling with a limit of zero.
+pub fn ready_gs(poller: &Poller, limit: Option<Duration>) -> GQueue {
+    // BEGIN EXERCISE 9.8 ready_gs
+    support::todo_exercise!("9.8")
+    // END EXERCISE
+}
+
 /// Polls for at most `limit`, or without one if that is `None`. Returns the Gs whose sockets are
 /// ready, now runnable.
 pub fn netpoll(sched: &Sched, limit: Option<Duration>) -> GQueue {
-    let mut ready = GQueue::default();
-    sched.netpoll.poller().poll(limit, |side| {
-        if let Some(g) = netpollunblock(side, Cause::Io) {
-            sched.record(Event::Ready { g: g.goid() });
-            casgstatus(g, Waiting, Runnable);
-            push_back(&mut ready, g);
-        }
-    });
+    let poller = sched.netpoll.poller();
+    if poller.is_closed() {
+        return GQueue::default();
+    }
+    let ready = ready_gs(poller, limit);
+    for g in iter::successors(ready.head, |g| g.schedlink.get()) {
+        sched.record(Event::Ready { g: g.goid() });
+    }
     sched.netpoll.lastpoll.store(sched.now(), Relaxed);
     if ready.len > 0 {
         sched.record(Event::Poll { count: ready.len });
@@ -47,15 +66,15 @@ pub fn worth_polling(sched: &Sched) -> bool {
 }
 
 /// Queues all of `ready`, in order: on `m`'s ring if it has a P, and otherwise on the global
-/// queue. If there were any, it calls [`wakep`], so that idle Ps come for their share.
+/// queue. None of them may be left waiting while a P idles, and no P is woken for nothing.
 pub fn injectglist(m: &M, mut ready: GQueue) {
     // BEGIN EXERCISE 9.4 injectglist
     support::todo_exercise!("9.4")
     // END EXERCISE
 }
 
-/// If it is [`worth_polling`], polls without waiting. Returns the first ready G, from
-/// [`Source::Netpoll`], and injects the rest.
+/// Finds a G for `m`, which holds a P, in [`Source::Netpoll`]. It never waits, and makes no system
+/// call that is not [`worth_polling`]. Any other G that it hears of is the scheduler's to run too.
 pub fn poll_now(m: &M) -> Option<Next> {
     // BEGIN EXERCISE 9.4 poll_now
     support::todo_exercise!("9.4")
@@ -63,14 +82,11 @@ pub fn poll_now(m: &M) -> Option<Next> {
 }
 
 /// Tries to become the one M that waits in the poller. Returns when that wait must end, which is
-/// the [`earliest_timer`], and leaves the same in `blocked_until`.
+/// the [`earliest_timer`], and leaves the same in `blocked_until`. Returns `None` if there are no
+/// timers and no `waiters`, or if another M has the job.
 ///
-/// Returns `None` if there are no timers and no `waiters`, or if another M has the job. Look for
-/// the first of these before taking the job, and never give it back: others trust it at once.
-///
-/// That look does not say how long to wait, because a timer may be added at any moment. Take the
-/// job, by changing `blocked_until` from `None` to `Some(Nanos::NEVER)`, then `fence(SeqCst)`, and
-/// only then read the time to return.
+/// Meanwhile other Ms may be claiming too. Any P may gain or lose a timer, and whoever adds one
+/// acts at once on what [`nudge_for`] says. No timer may be slept through.
 pub fn claim_poller(sched: &Sched) -> Option<Nanos> {
     // BEGIN EXERCISE 9.5 claim_poller
     support::todo_exercise!("9.5")
@@ -88,8 +104,8 @@ pub enum Nudge {
     IdleP,
 }
 
-/// Whom to nudge for a timer, due at `when`, that has just been pushed. This is the mirror image of
-/// [`claim_poller`], so it begins with a `fence(SeqCst)`.
+/// Whom to nudge for a timer, due at `when`, that this thread has just pushed. Meanwhile an M may
+/// be anywhere in [`claim_poller`]. A needless nudge during that race is harmless.
 pub fn nudge_for(sched: &Sched, when: Nanos) -> Nudge {
     // BEGIN EXERCISE 9.5 nudge_for
     support::todo_exercise!("9.5")

@@ -9,8 +9,7 @@
 //! ```
 //!
 //! The kernel reports each edge only once, so news that finds nobody waiting is kept, as `Ready`.
-//! Two threads change this word: do so only by `compare_exchange` or `swap`, with `AcqRel`, since
-//! it carries a G from one to the other.
+//! The word carries a G from one thread to another.
 
 use support::poll::PollState::{Nil, Parked, Ready, Wait};
 use support::poll::{Cause, PollSide};
@@ -32,10 +31,11 @@ pub fn netpollblock(rt: &mut InRuntime, side: &PollSide) {
 }
 
 /// The first step of waiting. Returns `true`, with the state `Wait`, if the caller should park.
+/// Returns `false` if there is news, which it uses up, or if `side.called_off` is set. Either way,
+/// it leaves no trace of the wait.
 ///
-/// - If the state is `Ready`, it uses the news up, leaving `Nil`, and returns `false`.
-/// - Otherwise it goes from `Nil` to `Wait`, and *then* looks at `side.called_off`, with a
-///   `fence(SeqCst)` between. If that is set, it calls [`finish`] and returns `false`.
+/// Meanwhile the poller may bring news. A closer may set `called_off`, and then end whatever wait
+/// it finds in `state`. Neither comes twice, so a goroutine that both miss sleeps for ever.
 ///
 /// # Panics
 /// If another goroutine is waiting already.
@@ -45,8 +45,9 @@ pub fn prepare(side: &PollSide) -> bool {
     // END EXERCISE
 }
 
-/// On g0, once `g` is saved: goes from `Wait` to `Parked(g)`. Returns `false`, and changes nothing,
-/// if the wait has been ended in the meantime.
+/// On g0, once `g` is saved: leaves it in the word, for a waker on any thread to take and run.
+/// Returns `false`, and changes nothing, if the wait has been ended since [`prepare`]. That can
+/// happen at any moment.
 pub fn commit(side: &PollSide, g: &'static G) -> bool {
     // BEGIN EXERCISE 9.1 commit
     support::todo_exercise!("9.1")
@@ -60,9 +61,11 @@ pub fn finish(side: &PollSide) {
 
 /// Ends any wait on `side`, and returns the G if one was parked. The caller readies it.
 ///
-/// - For [`Cause::Io`], the state becomes `Ready`, whatever it was.
-/// - For [`Cause::CalledOff`], `Wait` and `Parked` become `Nil`, and `Ready` is kept. The caller
-///   has just set `called_off`, so begin with a `fence(SeqCst)`.
+/// [`Cause::Io`] is news, which stays in the word until the waiter uses it. [`Cause::CalledOff`]
+/// is not news, and must not hide any. Its caller has just set `called_off`.
+///
+/// Meanwhile the waiter may be anywhere in [`prepare`] or [`commit`], and another waker may be
+/// here too. The waiter must not be left parked, and only one waker may get it.
 pub fn netpollunblock(side: &PollSide, cause: Cause) -> Option<&'static G> {
     // BEGIN EXERCISE 9.2 netpollunblock
     support::todo_exercise!("9.2")

@@ -11,8 +11,9 @@ use support::sync::*;
 use support::timer::{TimerEntry, TimerHeap};
 use support::{M, Nanos, P, Sched};
 
-/// Adds `entry` to `p`'s heap, after a [`sweep`], and keeps `earliest` true. Returns whether
-/// `entry` is due strictly before everything that was there.
+/// Adds `entry` to `p`'s heap, which each push also has to [`sweep`], and keeps `earliest` true.
+/// Returns whether `entry` is due strictly before everything that was there. Other Ms may be
+/// taking timers from the heap at the same time.
 pub fn push_timer(p: &P, entry: TimerEntry) -> bool {
     // BEGIN EXERCISE 9.3 push_timer
     support::todo_exercise!("9.3")
@@ -28,11 +29,11 @@ pub fn pop_due(p: &P, now: Nanos) -> Option<TimerEntry> {
 }
 
 /// Fires those of `p`'s timers that are due, earliest first, on `m`, which may hold another P.
-/// Returns whether there were any.
+/// Returns whether there were any. Other Ms may be running `p`'s timers too, and a timer that
+/// fires may start another.
 ///
-/// This runs on every switch, so if `p` has no timers it does not even read the clock,
-/// `m.sched.now()`. Otherwise it reads it once. A timer that fires may start another, so hold no
-/// lock while it does.
+/// This runs on every switch, and the clock, `m.sched.now()`, is dear. It is read once at most,
+/// and not at all for a P with no timers.
 #[inline]
 pub fn run_timers(m: &M, p: &P) -> bool {
     // BEGIN EXERCISE 9.3 run_timers

@@ -3,8 +3,10 @@
 //! The API is in this crate, below the stages, so it cannot name their functions. Each entry is
 //! filled in by one stage, and does the same thing in every later one.
 
+use std::io;
+
 use crate::growable::{Call, SystemStack};
-use crate::poll::{Cause, PollSide};
+use crate::poll::{Cause, PollSide, SocketCall};
 use crate::timer::TimerEntry;
 use crate::{Commit, G, InRuntime, M, OnG0, Task};
 
@@ -45,9 +47,9 @@ pub struct Entries {
     // From stage 09.
     /// Starts a timer on the M's P.
     pub addtimer: fn(&M, TimerEntry),
-    /// Waits until one direction of a socket is ready, or the wait is called off.
-    pub netpollblock: fn(&mut InRuntime, &PollSide),
-    /// Ends such a wait, and returns the G to ready.
+    /// Sees a call on a socket through, parking whenever it would block.
+    pub when_ready: fn(&mut InRuntime, &mut dyn SocketCall) -> io::Result<()>,
+    /// Ends a wait for a socket, and returns the G to ready.
     pub netpollunblock: fn(&PollSide, Cause) -> Option<&'static G>,
 
     // From stage 10.
@@ -74,7 +76,7 @@ impl Entries {
         trap: |_, _| too_early("go_growable", 8),
         systemstack: None,
         addtimer: |_, _| too_early("sleep, or any timer,", 9),
-        netpollblock: |_, _| too_early("the network", 9),
+        when_ready: |_, _| too_early("the network", 9),
         netpollunblock: |_, _| too_early("the network", 9),
         lock_os_thread: |_| too_early("lock_os_thread", 10),
         unlock_os_thread: |_| too_early("unlock_os_thread", 10),

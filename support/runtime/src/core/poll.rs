@@ -1,16 +1,16 @@
-//! The data behind the network poller. Stage 09 decides when to poll and whom to wake.
+//! The data behind the network poller. Stage 09 polls, and decides whom to wake.
 
 use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::{Arc, OnceLock, Weak};
-use std::time::Duration;
 use std::{io, mem};
 
 use fnv::FnvHashMap;
+use libc::{EPOLLERR, EPOLLHUP, EPOLLPRI, EPOLLRDHUP, epoll_event};
 
 use crate::os::descriptor::Descriptor;
-use crate::os::epoll::{Epoll, Readiness, Token};
+use crate::os::epoll::{Epoll, Token, has_any};
 use crate::sync::{Atomic, Relaxed, SpinLock, Word};
-use crate::{Fatal, G, Nanos, Sched};
+use crate::{Fatal, G, M, Nanos, Sched};
 
 /// The state of one direction of one socket. Go keeps it in `pollDesc.rg` and `wg`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -73,7 +73,21 @@ pub struct PollDesc {
     pub write: PollSide,
     /// Set, and never cleared, when the kernel reports the end of the stream, an error or urgent
     /// data. From then on, a short read no longer proves that the next one would block.
-    pub(crate) irregular: Atomic<bool>,
+    pub(crate) short_reads_mislead: Atomic<bool>,
+}
+
+/// One read, write, accept or connect, on a socket that never blocks.
+pub trait SocketCall {
+    /// Makes the system call, once. After `Ok`, the result is kept for whoever asked for it.
+    fn attempt(&mut self) -> io::Result<()>;
+
+    /// Whether the read before this one emptied the socket, so that an attempt now is all but sure
+    /// to fail. The answer is about the start of this call, and never changes.
+    fn starts_empty(&self) -> bool;
+
+    /// The side to wait on, set up for one wait, which the call's timeout will call off. `None` if
+    /// the time is up already.
+    fn next_wait(&mut self, m: &M) -> Option<&PollSide>;
 }
 
 /// A runtime's poller, and who is using it.
@@ -196,33 +210,42 @@ impl Poller {
         descriptor.close(self.epoll.as_fd());
     }
 
-    /// Calls `each` with every direction that has become ready. If none has, waits for at most
-    /// `limit`, or without a limit if that is `None`. It may come back early with nothing.
-    pub fn poll(&self, limit: Option<Duration>, mut each: impl FnMut(&PollSide)) {
-        self.epoll
-            .wait(limit, |event| self.deliver(event, &mut each));
-    }
-
-    /// Passes one event on to its socket's record, if that is still open.
-    pub fn deliver(&self, event: Readiness, mut each: impl FnMut(&PollSide)) {
+    /// Calls `visit` with the record of the socket that `event` is about, unless that has been
+    /// closed since the kernel made the event.
+    #[inline]
+    pub fn with_desc(&self, event: epoll_event, visit: impl FnOnce(&PollDesc)) {
         let sockets = self.sockets.lock();
-        let Some(desc) = sockets.by_token.get(&event.token) else {
+        let Some(desc) = sockets.by_token.get(&Token(event.u64)) else {
             return;
         };
-        if event.irregular {
-            // Relaxed: `each` publishes this, when it changes the side's state.
-            desc.irregular.store(true, Relaxed);
+        if has_any(event, EPOLLRDHUP | EPOLLHUP | EPOLLERR | EPOLLPRI) {
+            // Relaxed: `visit` publishes this, when it changes a side's state.
+            desc.short_reads_mislead.store(true, Relaxed);
         }
-        if event.readable {
-            each(&desc.read);
-        }
-        if event.writable {
-            each(&desc.write);
-        }
+        visit(desc);
     }
 
-    /// Ends the current blocking [`poll`](Poller::poll), or else the next. Go's `netpollBreak`.
+    /// Ends the current poll that waits, or else the next. Go's `netpollBreak`.
     pub fn interrupt(&self) {
         self.epoll.interrupt();
+    }
+
+    /// Withdraws an [`interrupt`](Poller::interrupt). Until then, every poll reports it.
+    pub fn clear_interrupt(&self) {
+        self.epoll.clear_interrupt();
+    }
+
+    /// Whether the run has ended. Ask before each poll: nothing would end a wait that began later.
+    #[inline]
+    pub fn is_closed(&self) -> bool {
+        self.epoll.is_closed()
+    }
+}
+
+/// The descriptor of the epoll instance.
+impl AsFd for Poller {
+    #[inline]
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.epoll.as_fd()
     }
 }

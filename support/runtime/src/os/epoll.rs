@@ -1,12 +1,10 @@
-//! epoll, and the eventfd that interrupts it.
+//! An epoll instance, and the eventfd that interrupts it. Stage 09 makes the call that waits.
 
 use std::io;
-use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::time::Duration;
 
-use libc::{EPOLLERR, EPOLLET, EPOLLHUP, EPOLLIN, EPOLLOUT, EPOLLPRI, EPOLLRDHUP, c_int};
+use libc::{EPOLLET, EPOLLIN, EPOLLOUT, EPOLLPRI, EPOLLRDHUP, c_int, epoll_event};
 
 use super::check;
 
@@ -14,19 +12,16 @@ use super::check;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Token(pub u64);
 
-const INTERRUPT: Token = Token(0);
+/// The token of the eventfd. No socket has it.
+pub const INTERRUPT: Token = Token(0);
 
-/// What the kernel says about one socket.
-#[derive(Clone, Copy, Debug)]
-pub struct Readiness {
-    /// Which socket.
-    pub token: Token,
-    /// A read would not block: there is data, the end of the stream, or an error.
-    pub readable: bool,
-    /// A write would not block.
-    pub writable: bool,
-    /// There is more than plain data: the end of the stream, an error, or urgent data.
-    pub irregular: bool,
+/// A blank, to fill a buffer with.
+pub const NO_EVENT: epoll_event = epoll_event { events: 0, u64: 0 };
+
+/// Whether `event` has at least one of `flags`, such as `EPOLLIN | EPOLLERR`.
+#[inline]
+pub fn has_any(event: epoll_event, flags: c_int) -> bool {
+    event.events & flags as u32 != 0
 }
 
 pub(crate) struct Epoll {
@@ -34,11 +29,12 @@ pub(crate) struct Epoll {
     eventfd: OwnedFd,
     /// Saves a system call when an interruption is already on its way.
     interrupted: AtomicBool,
-    /// Set when the run ends. From then on, `wait` returns at once.
+    /// Set when the run ends. From then on, nobody may wait.
     closed: AtomicBool,
 }
 
 impl AsFd for Epoll {
+    #[inline]
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.epoll.as_fd()
     }
@@ -74,7 +70,7 @@ impl Epoll {
     }
 
     fn control(&self, op: c_int, fd: &impl AsRawFd, events: c_int, token: Token) -> io::Result<()> {
-        let mut event = libc::epoll_event {
+        let mut event = epoll_event {
             events: events as u32,
             u64: token.0,
         };
@@ -83,42 +79,11 @@ impl Epoll {
             .map(drop)
     }
 
-    pub(crate) fn wait(&self, limit: Option<Duration>, mut each: impl FnMut(Readiness)) {
-        const BATCH: usize = 128;
-        // epoll counts whole milliseconds. Less than one becomes one, since 0 would not wait at
-        // all, and the caller would spin until its timer was due.
-        let millis = limit.map_or(-1, |limit| match limit.as_millis() {
-            0 => c_int::from(!limit.is_zero()),
-            millis => millis.try_into().unwrap_or(c_int::MAX),
-        });
+    #[inline]
+    pub(crate) fn is_closed(&self) -> bool {
         // SeqCst pairs with `interrupt_for_good`: either we see `closed`, or its write to the
         // eventfd is still to come, and will end our wait.
-        if self.closed.load(SeqCst) {
-            return;
-        }
-        let mut events = [MaybeUninit::<libc::epoll_event>::uninit(); BATCH];
-        let (epoll, buffer) = (self.epoll.as_raw_fd(), events.as_mut_ptr().cast());
-        // SAFETY: the buffer has room for `BATCH` events.
-        let count = match check(unsafe { libc::epoll_wait(epoll, buffer, BATCH as _, millis) }) {
-            Ok(count) => count as usize,
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => 0,
-            Err(error) => panic!("epoll_wait failed: {error}"),
-        };
-        for event in &events[..count] {
-            // SAFETY: the kernel filled in the first `count`.
-            let event = unsafe { event.assume_init() };
-            let has = |flags: c_int| event.events & flags as u32 != 0;
-            match Token(event.u64) {
-                INTERRUPT if millis != 0 => self.clear_interrupt(),
-                INTERRUPT => {}
-                token => each(Readiness {
-                    token,
-                    readable: has(EPOLLIN | EPOLLRDHUP | EPOLLHUP | EPOLLERR),
-                    writable: has(EPOLLOUT | EPOLLHUP | EPOLLERR),
-                    irregular: has(EPOLLRDHUP | EPOLLHUP | EPOLLERR | EPOLLPRI),
-                }),
-            }
-        }
+        self.closed.load(SeqCst)
     }
 
     pub(crate) fn interrupt(&self) {
@@ -135,7 +100,7 @@ impl Epoll {
         self.interrupt();
     }
 
-    fn clear_interrupt(&self) {
+    pub(crate) fn clear_interrupt(&self) {
         // SAFETY: the kernel writes one `u64`, to a temporary.
         unsafe { libc::eventfd_read(self.eventfd.as_raw_fd(), &mut 0) };
         self.interrupted.swap(false, SeqCst);

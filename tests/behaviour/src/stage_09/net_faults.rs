@@ -1,7 +1,7 @@
 //! What the kernel and the peer can do to a socket.
 
 use std::fs::File;
-use std::io::{ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::net::UnixStream;
 use std::sync::OnceLock;
@@ -12,26 +12,36 @@ use std::{iter, thread};
 use harness::{panic_message, run, runtime, wait_until};
 use socket2::SockRef;
 use support::net::TcpStream;
-use support::os::epoll::Readiness;
-use support::poll::{Cause, PollSide};
+use support::poll::{Cause, PollSide, SocketCall};
 use support::trace::Event;
-use support::{InRuntime, Steps, Trace};
+use support::{M, Steps, Trace};
 
 use super::{connect, listen, read_byte, sched, send_byte, start, until_parked};
 
 pub fn spurious_readiness_is_harmless(steps: &'static Steps) {
     static REAL: OnceLock<&Steps> = OnceLock::new();
     static WAITS: AtomicUsize = AtomicUsize::new(0);
-    /// Three waits out of four find news that is false.
-    fn netpollblock(rt: &mut InRuntime, side: &PollSide) {
-        let real = REAL.wait();
-        if WAITS.fetch_add(1, Relaxed) % 4 < 3 {
-            (real.netpollunblock)(side, Cause::Io);
+    /// A call for which three waits out of four find news that is false.
+    struct Misled<'a>(&'a mut dyn SocketCall);
+    impl SocketCall for Misled<'_> {
+        fn attempt(&mut self) -> io::Result<()> {
+            self.0.attempt()
         }
-        (real.netpollblock)(rt, side);
+
+        fn starts_empty(&self) -> bool {
+            self.0.starts_empty()
+        }
+
+        fn next_wait(&mut self, m: &M) -> Option<&PollSide> {
+            let side = self.0.next_wait(m)?;
+            if WAITS.fetch_add(1, Relaxed) % 4 < 3 {
+                (m.steps.netpollunblock)(side, Cause::Io);
+            }
+            Some(side)
+        }
     }
     let mut lying = **REAL.get_or_init(|| steps);
-    lying.entries.netpollblock = netpollblock;
+    lying.entries.when_ready = |rt, call| (REAL.wait().when_ready)(rt, &mut Misled(call));
     let received = run(Box::leak(Box::new(lying)), 1, || {
         let listener = listen();
         let address = listener.local_addr().unwrap();
@@ -107,18 +117,16 @@ pub fn a_reused_descriptor_hears_nothing_of_the_old_socket(steps: &'static Steps
         assert_eq!(unsafe { libc::dup2(new.as_raw_fd(), number) }, number);
         let (new_token, _) = poller.open(old.as_fd()).unwrap();
 
-        let sides_told = [old_token, new_token].map(|token| {
-            let hang_up = Readiness {
-                token,
-                readable: true,
-                writable: true,
-                irregular: true,
+        let told = [old_token, new_token].map(|token| {
+            let hang_up = libc::epoll_event {
+                events: libc::EPOLLHUP as u32,
+                u64: token.0,
             };
-            let mut told = 0;
-            poller.deliver(hang_up, |_| told += 1);
+            let mut told = false;
+            poller.with_desc(hang_up, |_| told = true);
             told
         });
-        assert_eq!(sides_told, [0, 2], "only the new socket's event counts");
+        assert_eq!(told, [false, true], "only the new socket's event counts");
 
         let (client, _server) = connect(&listen());
         let waiting = client.try_clone().unwrap();

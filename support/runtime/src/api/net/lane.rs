@@ -77,7 +77,7 @@ impl Lane {
         state.is_taken = true;
         // The end of the stream may have been reported along with the data that was last read.
         // Relaxed: if this misses the flag, the event that set it is still to end our wait.
-        match self.desc.irregular.load(Relaxed) {
+        match self.desc.short_reads_mislead.load(Relaxed) {
             true => (Turn::default(), Buffer::Unknown),
             false => (Turn::default(), state.buffer),
         }
@@ -99,19 +99,19 @@ impl Lane {
         }
     }
 
-    /// Parks until there may be news. Returns `false`, at once, if the call's time is up.
-    pub(super) fn wait(self: &Arc<Self>, rt: &mut InRuntime, turn: &mut Turn) -> bool {
+    /// The side to wait on, with a timer that will call the wait off. `None` if the time is up.
+    pub(super) fn next_wait(self: &Arc<Self>, m: &M, turn: &mut Turn) -> Option<&PollSide> {
         let mut state = self.state.lock();
         // Relaxed: whoever calls `call_off` has just held this lock. Either we see its reason, or
         // it raises the flag after we have lowered it.
         self.side().called_off.store(state.is_closed, Relaxed);
         let mut new_timer = None;
         if let Some(timeout) = state.timeout {
-            let now = rt.m().sched.now();
+            let now = m.sched.now();
             let since = *turn.since.get_or_insert(now);
             let deadline = since.max(state.timeout_changed.unwrap_or(since)) + timeout;
             if now >= deadline {
-                return false;
+                return None;
             }
             if turn.timer.replace(deadline) != Some(deadline) {
                 state.timer.0 += 1;
@@ -121,10 +121,9 @@ impl Lane {
         // A heap of timers calls `is_set` with its own lock held, so ours must go first.
         drop(state);
         if let Some((deadline, action)) = new_timer {
-            rt.m().start_timer(deadline, action);
+            m.start_timer(deadline, action);
         }
-        (rt.m().steps.netpollblock)(rt, self.side());
-        true
+        Some(self.side())
     }
 
     pub(super) fn timeout(&self) -> Option<Duration> {
@@ -150,7 +149,7 @@ impl Lane {
 
     /// Wakes the waiter, which then looks at the state again.
     fn call_off(&self, m: &M) {
-        // Relaxed: see `wait`. `netpollunblock` begins with the fence that publishes it.
+        // Relaxed: see `next_wait`. `netpollunblock` begins with the fence that publishes it.
         self.side().called_off.store(true, Relaxed);
         if let Some(g) = (m.steps.netpollunblock)(self.side(), Cause::CalledOff) {
             m.ready(g);

@@ -1,4 +1,4 @@
-//! A socket in the poller: try the call, park if it would block, and try again. Go's `poll.FD`.
+//! A socket in the poller: Go's `poll.FD`. Stage 09's `when_ready` sees each call through.
 //!
 //! The poller owns the descriptor, and a handle holds it only for the length of one system call.
 //! So `close`, or the end of the run, can close a socket whose handles are never dropped, and a
@@ -13,11 +13,11 @@ use std::time::Duration;
 
 use socket2::{Domain, SockAddr, Type};
 
-use super::lane::{Buffer, Lane, Way};
+use super::lane::{Buffer, Lane, Turn, Way};
 use crate::api::home::Home;
 use crate::os::descriptor::Descriptor;
 use crate::os::epoll::Token;
-use crate::poll::Poller;
+use crate::poll::{PollSide, Poller, SocketCall};
 use crate::{InRuntime, M};
 
 pub(super) struct Socket {
@@ -92,19 +92,15 @@ impl Socket {
         // One goroutine at a time reads, and one writes. Others queue here.
         let lane = &self.lanes[way as usize];
         let (mut turn, buffer) = lane.take_turn(rt);
-        // If the last read emptied the kernel's buffer, trying first would only waste a call.
-        let mut must_wait = buffer == Buffer::Exhausted;
-        let result = loop {
-            let in_time = !must_wait || lane.wait(rt, &mut turn);
-            match self.with_raw(&mut call) {
-                Err(error) if error.kind() == ErrorKind::Interrupted => must_wait = false,
-                Err(error) if error.kind() == ErrorKind::WouldBlock && in_time => must_wait = true,
-                Err(error) if error.kind() == ErrorKind::WouldBlock => {
-                    break Err(ErrorKind::TimedOut.into());
-                }
-                done => break done,
-            }
+        let mut outcome = None;
+        let mut in_progress = Call {
+            attempt: || self.with_raw(&mut call).map(|done| outcome = Some(done)),
+            starts_empty: buffer == Buffer::Exhausted,
+            lane,
+            turn: &mut turn,
         };
+        let result = (rt.m().steps.when_ready)(rt, &mut in_progress)
+            .map(|()| outcome.expect("`when_ready` returns Ok only after an attempt has"));
         let buffer = result.as_ref().map_or(Buffer::Unknown, |&(_, left)| left);
         lane.end_turn(rt.m(), turn, buffer);
         result.map(|(value, _)| value)
@@ -213,6 +209,28 @@ impl Socket {
             Some(open) => f.debug_tuple(name).field(&open.socket).finish(),
             None => write!(f, "{name}(closed)"),
         }
+    }
+}
+
+/// A call that has its lane's turn, as the stage sees it.
+struct Call<'a, F> {
+    attempt: F,
+    starts_empty: bool,
+    lane: &'a Arc<Lane>,
+    turn: &'a mut Turn,
+}
+
+impl<F: FnMut() -> io::Result<()>> SocketCall for Call<'_, F> {
+    fn attempt(&mut self) -> io::Result<()> {
+        (self.attempt)()
+    }
+
+    fn starts_empty(&self) -> bool {
+        self.starts_empty
+    }
+
+    fn next_wait(&mut self, m: &M) -> Option<&PollSide> {
+        self.lane.next_wait(m, self.turn)
     }
 }
 

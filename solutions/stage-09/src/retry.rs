@@ -1,0 +1,32 @@
+//! What makes a socket that never blocks look, to a goroutine, like one that does.
+
+use std::io::{self, ErrorKind};
+
+use support::InRuntime;
+use support::poll::SocketCall;
+
+use crate::polldesc::netpollblock;
+
+/// Sees `call` through, and returns the result of the attempt that settles it. Two errors settle
+/// nothing: `WouldBlock` says that the socket is not ready, and `Interrupted` says nothing about
+/// the socket at all. If the call must wait and its time is up, the error is `TimedOut`.
+///
+/// While the socket is not ready, the goroutine is parked. It may be woken for no reason, or by
+/// its timeout just as data arrives, and then the data wins. A call that `starts_empty` saves
+/// itself the attempt that would fail.
+pub fn when_ready(rt: &mut InRuntime, call: &mut dyn SocketCall) -> io::Result<()> {
+    // BEGIN EXERCISE 9.7 when_ready
+    let mut must_wait = call.starts_empty();
+    loop {
+        if must_wait {
+            let side = call.next_wait(rt.m()).ok_or(ErrorKind::TimedOut)?;
+            netpollblock(rt, side);
+        }
+        must_wait = match call.attempt() {
+            Err(error) if error.kind() == ErrorKind::WouldBlock => true,
+            Err(error) if error.kind() == ErrorKind::Interrupted => false,
+            settled => return settled,
+        };
+    }
+    // END EXERCISE
+}
