@@ -290,12 +290,12 @@ pub fn an_m_may_become_the_last_while_it_searches() {
     assert!(rig.is_exiting(), "`checkdead` ends the program");
 }
 
-pub fn a_deadlock_is_noticed_before_the_poller() {
+pub fn a_deadlock_is_noticed_despite_a_stopped_timer() {
     let rig = rig(1);
     let m = rig.m_on(0);
     waiter(m.p());
     ring_at(m.p(), FAR_OFF, None);
-    suspect("the M waits in the poller for a timer that was stopped: `checkdead` comes first");
+    suspect("the last M went to sleep without calling `checkdead`");
     find(m);
     assert!(rig.is_exiting(), "`checkdead` ends the program");
 }

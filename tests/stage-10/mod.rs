@@ -87,7 +87,7 @@ pub fn main() {
                 nothing_is_found_after_the_end,
                 the_last_m_to_idle_notices_a_deadlock,
                 an_m_may_become_the_last_while_it_searches,
-                a_deadlock_is_noticed_before_the_poller,
+                a_deadlock_is_noticed_despite_a_stopped_timer,
                 an_m_that_has_a_p_again_stays_out_of_the_poller,
                 an_idle_m_waits_in_the_poller,
             ),
