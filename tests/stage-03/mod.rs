@@ -3,6 +3,7 @@
 use harness::checks;
 use harness::rig::{Rig, start_ring_at};
 
+mod channel;
 #[cfg(not(loom))]
 mod demo;
 #[cfg(loom)]
@@ -23,7 +24,7 @@ fn rig_at(index: u32) -> Rig {
 
 #[cfg(not(loom))]
 pub fn main() {
-    use {ring::*, runnext::*, steps::*};
+    use {channel::*, ring::*, runnext::*, steps::*};
     harness::main(harness::StageChecks {
         number: 3,
         steps: &crate::stage::STEPS,
@@ -55,6 +56,22 @@ pub fn main() {
                 the_old_queue_comes_last,
                 a_chain_of_wakeups_shares_one_slice,
             ),
+            checks!("3.5":
+                the_buffer_holds_exactly_its_capacity,
+                a_goroutine_that_waits_is_parked_and_says_why,
+                a_sender_and_a_receiver_meet,
+                a_waiting_receiver_is_handed_its_value,
+                a_goroutine_can_wait_again,
+                waiters_are_served_in_the_order_that_they_came,
+                a_full_buffer_takes_in_a_waiting_senders_value,
+                a_closed_channel_gives_up_what_it_holds,
+                close_ends_every_wait,
+                close_wakes_in_gos_order,
+                close_does_not_undo_a_call_that_was_served,
+                values_of_no_size_fill_the_buffer_too,
+                every_value_is_dropped_exactly_once,
+                any_calls_end_as_a_model_says,
+            ),
         ],
         inherited: behaviour::checks,
         last_exercise: "3.4",
@@ -64,7 +81,7 @@ pub fn main() {
 
 #[cfg(loom)]
 pub fn main() {
-    use models::*;
+    use {channel::*, models::*};
     harness::main_checks(vec![
         checks!("3.1": a_thief_sees_a_whole_g, a_slot_is_reused_only_after_the_thief_has_read_it),
         checks!("3.2": owner_and_thief_never_share_a_g, the_owner_may_lose_more_than_once, the_owner_laps_a_thief),
@@ -72,6 +89,14 @@ pub fn main() {
             a_thief_sees_a_whole_g_in_runnext,
             a_g_is_displaced_or_stolen_but_not_both,
             losing_runnext_leads_to_the_ring,
+        ),
+        checks!("3.5":
+            no_wakeup_is_lost_or_early,
+            a_full_buffer_keeps_the_order,
+            close_misses_no_waiter,
+            a_send_that_races_close_is_received_or_given_back,
+            two_senders_never_share_a_place,
+            two_receivers_never_share_a_value,
         ),
     ])
 }

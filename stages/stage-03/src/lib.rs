@@ -2,6 +2,7 @@
 
 #![warn(missing_docs)]
 
+pub mod channel;
 pub mod runq;
 pub mod sched;
 

@@ -39,6 +39,31 @@ pub struct Region {
     body: Range<usize>,
 }
 
+/// What a region holds. Its name says which.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holds {
+    /// The body of a function.
+    Body,
+    /// The fields of a struct that is generic over `T`. The region is named `fields`.
+    Fields,
+    /// Any items that the answer needs, or none. The region is named `helpers`.
+    Helpers,
+}
+
+/// What a starter has in place of a struct's fields.
+pub(crate) const NO_FIELDS_YET: &str = "your_fields_go_here: std::marker::PhantomData<T>,";
+
+impl Region {
+    /// What belongs between its markers.
+    pub fn holds(&self) -> Holds {
+        match self.name.to_ascii_lowercase().as_str() {
+            "fields" => Holds::Fields,
+            "helpers" => Holds::Helpers,
+            _ => Holds::Body,
+        }
+    }
+}
+
 enum Marker<'a> {
     Begin { number: &'a str, name: String },
     End,
@@ -160,7 +185,11 @@ impl Source {
 
     /// Whether a region still holds the starter's placeholder.
     pub fn is_unwritten(&self, region: &Region) -> bool {
-        let placeholders = ["support::todo_exercise!", "support::todo_assembly!"];
+        let placeholders = [
+            "support::todo_exercise!",
+            "support::todo_assembly!",
+            NO_FIELDS_YET,
+        ];
         let is_placeholder = |line: &str| placeholders.iter().any(|p| line.trim().starts_with(p));
         self.body(region).lines().any(is_placeholder)
     }
@@ -237,6 +266,21 @@ mod tests {
             .unwrap()
             .replace(|_| Some("    a\n    b\n".into()));
         assert_eq!(replaced, windows(&FILE.replace("old", "a\n    b")));
+    }
+
+    #[test]
+    fn a_starter_has_stand_ins_for_fields_and_no_helpers() {
+        let starter_of = |name| {
+            let source = parse(&FILE.replace("5.1 f", name)).unwrap();
+            let blank = |region: &Region| Some(crate::starter::placeholder(&source, region));
+            let starter = parse(&source.replace(blank)).unwrap();
+            let region = &starter.regions[0];
+            (starter.body(region), starter.is_unwritten(region))
+        };
+        let fields = format!("    {NO_FIELDS_YET}\n");
+        assert_eq!(starter_of("5.1 Fields"), (fields, true));
+        // An answer may need no helpers, so having none does not make it unwritten.
+        assert_eq!(starter_of("5.1 helpers"), (String::new(), false));
     }
 
     #[test]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use crate::region::{Region, Source};
+use crate::region::{Holds, NO_FIELDS_YET, Region, Source};
 use crate::{StageId, Tree, Workbook, files};
 
 /// The file in each of the learner's crates that has the digest of every file as it was generated.
@@ -59,6 +59,14 @@ pub fn files(workbook: &Workbook, stage: StageId) -> Result<BTreeMap<PathBuf, St
 
 /// What a starter has in place of one of the reference's regions.
 pub fn placeholder(reference: &Source, region: &Region) -> String {
+    match region.holds() {
+        Holds::Body => unwritten_body(reference, region),
+        Holds::Fields => format!("{}{NO_FIELDS_YET}\n", region.indent),
+        Holds::Helpers => String::new(),
+    }
+}
+
+fn unwritten_body(reference: &Source, region: &Region) -> String {
     let body = reference.body(region);
     let is_code = |line: &&str| !line.is_empty() && !line.starts_with("//");
     let first = body.lines().map(str::trim).find(is_code);

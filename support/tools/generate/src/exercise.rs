@@ -1,7 +1,7 @@
 //! An exercise's card in the book: where to write, the contracts, and the checks. Never the answer.
 
 use anyhow::{Context, Result, ensure};
-use course::region::Source;
+use course::region::{Holds, Source};
 use course::{Course, ExerciseId, Tree, Workbook, checks};
 
 use crate::items::Items;
@@ -76,6 +76,7 @@ fn contracts(source: &Source, id: ExerciseId) -> Result<Vec<String>> {
     let items = Items::parse(&source.text)?;
     let each = source
         .regions_of(id)
+        .filter(|region| region.holds() != Holds::Helpers)
         .map(|region| items.contract_around(region.line));
     each.collect()
 }

@@ -21,7 +21,7 @@ struct Item {
     owner: Option<String>,
     /// From its doc comment to its end, counting from 1.
     lines: RangeInclusive<usize>,
-    /// For a function, the line of its opening brace.
+    /// For a function or a struct, the line of its opening brace.
     body_line: Option<usize>,
 }
 
@@ -54,7 +54,7 @@ impl<'a> Items<'a> {
         Ok(self.excerpt(item.lines.clone()))
     }
 
-    /// The doc comment and signature of the innermost function around a line.
+    /// The doc comment and signature of the innermost function or struct around a line.
     pub fn contract_around(&self, line: usize) -> Result<String> {
         let around = self
             .items
@@ -64,7 +64,7 @@ impl<'a> Items<'a> {
         let mut heads = around.filter_map(|item| Some(*item.lines.start()..=item.body_line?));
         let head = heads
             .next()
-            .with_context(|| format!("line {line} is not in a function"))?;
+            .with_context(|| format!("line {line} is not in a function or a struct"))?;
         Ok(self.excerpt(head).trim_end_matches(['{', ' ', '\n']).into())
     }
 
@@ -80,12 +80,12 @@ impl<'a> Items<'a> {
         lines.iter().map(dedent).collect()
     }
 
-    fn add(&mut self, name: &Ident, span: Span, body: Option<&Block>) {
+    fn add(&mut self, name: &Ident, span: Span, body: Option<Span>) {
         self.items.push(Item {
             name: name.to_string(),
             owner: self.owner.clone(),
             lines: span.start().line..=span.end().line,
-            body_line: body.map(|block| block.span().start().line),
+            body_line: body.map(|body| body.start().line),
         });
     }
 }
@@ -105,10 +105,10 @@ impl Visit<'_> for Items<'_> {
         let (name, body) = match item {
             Const(it) => (Some(&it.ident), None),
             Enum(it) => (Some(&it.ident), None),
-            Fn(it) => (Some(&it.sig.ident), Some(&*it.block)),
+            Fn(it) => (Some(&it.sig.ident), Some(it.block.span())),
             Macro(it) => (it.ident.as_ref(), None),
             Static(it) => (Some(&it.ident), None),
-            Struct(it) => (Some(&it.ident), None),
+            Struct(it) => (Some(&it.ident), Some(it.fields.span())),
             Trait(it) => (Some(&it.ident), None),
             Type(it) => (Some(&it.ident), None),
             Union(it) => (Some(&it.ident), None),
@@ -130,14 +130,15 @@ impl Visit<'_> for Items<'_> {
     fn visit_impl_item(&mut self, item: &ImplItem) {
         match item {
             ImplItem::Const(it) => self.add(&it.ident, item.span(), None),
-            ImplItem::Fn(it) => self.add(&it.sig.ident, item.span(), Some(&it.block)),
+            ImplItem::Fn(it) => self.add(&it.sig.ident, item.span(), Some(it.block.span())),
             _ => {}
         }
     }
 
     fn visit_trait_item(&mut self, item: &TraitItem) {
         if let TraitItem::Fn(it) = item {
-            self.add(&it.sig.ident, item.span(), it.default.as_ref());
+            let body = it.default.as_ref().map(Block::span);
+            self.add(&it.sig.ident, item.span(), body);
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use course::region::Holds;
 use course::{Tree, Workbook, files};
 use regex_lite::Regex;
 
@@ -52,7 +53,7 @@ fn every_exercise_is_in_its_stages_table() {
     for stage in workbook.solved_stages().unwrap() {
         let names = mapped(&format!("{:02}", stage.number()));
         for source in workbook.sources(Tree::Reference, stage).unwrap() {
-            for region in &source.regions {
+            for region in source.regions.iter().filter(|it| it.holds() == Holds::Body) {
                 let above = source.text.lines().take(region.line);
                 let signatures = above.filter(|line| line.contains("fn ") && !line.contains("//"));
                 let function = captures(r"\bfn (\w+)", signatures.last().unwrap());

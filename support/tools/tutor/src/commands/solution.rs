@@ -33,6 +33,7 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
             if let Some(learner) = &learner
                 && let Ok(own) = learner.counterpart(region)
                 && !learner.is_unwritten(own)
+                && !learner.body(own).trim().is_empty()
             {
                 print_region("Your", learner, own);
             }
