@@ -43,7 +43,7 @@ pub fn build_program(cargo: &mut Command, what: &str) -> Result<Option<PathBuf>>
     cargo.args(is_piped.then_some("--quiet"));
     cargo.arg("--message-format=json-render-diagnostics");
     let (building, built) = mpsc::channel::<()>();
-    let notice = format!("Building {what}. Later builds are quicker.");
+    let notice = format!("Building {what}...");
     thread::spawn(move || {
         if is_piped && built.recv_timeout(LONG_BUILD) == Err(RecvTimeoutError::Timeout) {
             eprintln!("{notice}");
