@@ -7,10 +7,19 @@ use socket2::SockRef;
 
 use crate::*;
 
+/// A connection whose server has a small buffer that cannot grow. If it had room left, more data
+/// would arrive and provoke a reset, even from a socket that had only been shut down.
+fn narrow_pair() -> (TcpStream, TcpStream) {
+    let listener = listen();
+    SockRef::from(&listener).set_recv_buffer_size(4096).unwrap();
+    let client = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+    (client, listener.accept().unwrap().0)
+}
+
 #[test]
 fn a_close_ends_the_peers_blocked_write() {
     check(|| {
-        let (client, server) = pair();
+        let (client, server) = narrow_pair();
         let written = start_on(&client, flood);
         until_waiting(1);
         server.close();
@@ -21,7 +30,7 @@ fn a_close_ends_the_peers_blocked_write() {
 #[test]
 fn it_does_so_while_the_descriptor_is_borrowed() {
     check(|| {
-        let (client, server) = pair();
+        let (client, server) = narrow_pair();
         let (borrowed, written) = (SockRef::from(&server), start_on(&client, flood));
         until_waiting(1);
         server.close();
