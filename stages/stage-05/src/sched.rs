@@ -34,9 +34,9 @@ pub fn search(m: &M) -> Option<Next> {
     // END EXERCISE
 }
 
-/// Searches until it has a G. After a search that fails, the M sleeps, not spinning, with its P on
-/// the idle list. The [`Wakeup`](support::Wakeup) says whether it is then counted as a spinner.
-/// Returns `None` only when `m.sleep()` does.
+/// Searches until it has a G. With none to be had, the M sleeps, not spinning, with its P on the
+/// idle list. It does so too if it is not allowed to steal. The [`Wakeup`](support::Wakeup) says
+/// whether it is then counted as a spinner. Returns `None` only when `m.sleep()` does.
 ///
 /// Meanwhile others queue Gs and call [`wakep`], which may take any P off the idle list, and wake
 /// its M. No G may be left queued with a P idle and nobody looking for it.

@@ -273,7 +273,9 @@ pub fn no_wakeup_is_lost() {
 /// The worker may not steal the G on P0 until the two spinners give up. They then end the program,
 /// so that its sleep ends whoever is woken.
 pub fn a_recheck_may_wake_another_p() {
-    race("A P that leaves the idle list gets its own M.", 1, || {
+    let property = "An M that may not steal sleeps, and does not search over and over. A P that \
+                    leaves the idle list gets its own M.";
+    race(property, 1, || {
         let rig = Rig::new(&SPIED, 3);
         rig.fill_ring(rig.p(0), 1);
         let (m, p) = (rig.m_on(1), rig.p(2));
