@@ -16,8 +16,8 @@ pub const GFREE_BATCH: usize = 32;
 /// Keeps the dead `g` at the front of `p.gfree`.
 ///
 /// A list that reaches [`GFREE_LIMIT`] is left with one fewer than [`GFREE_BATCH`]: the Gs at its
-/// front go to the global list, `p.sched.gfree`. Other Ps may be using that at the same moment. No
-/// other call touches its lock.
+/// front go to the global list, `p.sched.gfree`, which other Ps may be using at the same moment.
+/// Its lock is taken only then.
 #[inline]
 pub fn gfput(p: &P, g: &'static G) {
     // BEGIN EXERCISE 1.3 gfput
@@ -38,7 +38,7 @@ pub fn gfput(p: &P, g: &'static G) {
 /// Takes the G at the front of `p.gfree`, which is the one most likely to be in the cache.
 ///
 /// An empty list is refilled with [`GFREE_BATCH`] Gs from the global one, or as many as that has.
-/// Other Ps may be using it at the same moment. No other call touches its lock.
+/// Other Ps may be using it at the same moment. Its lock is taken only for a refill.
 #[inline]
 pub fn gfget(p: &P) -> Option<&'static G> {
     // BEGIN EXERCISE 1.3 gfget

@@ -12,9 +12,9 @@ use crate::runq::runqempty;
 
 /// Whether `m` may steal: it is spinning already, or begins to now.
 ///
-/// It begins only if twice `nmspinning` is less than the number of Ps that are not idle, so that
-/// thieves cannot swamp a few busy Ps. Other threads read and change that count meanwhile, without
-/// the lock. It counts each spinner once, and never an M that is refused.
+/// It begins if twice `nmspinning` is less than the number of Ps that are not idle. Otherwise it is
+/// refused, so that thieves cannot swamp a few busy Ps. Other threads read and change that count
+/// meanwhile, without the lock. It counts each spinner once, and never an M that is refused.
 pub fn try_spin(m: &M) -> bool {
     // BEGIN EXERCISE 5.4 try_spin
     support::todo_exercise!("5.4")
