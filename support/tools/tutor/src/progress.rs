@@ -22,6 +22,8 @@ pub struct Progress {
     format: u32,
     /// An exercise of the stage that was checked last, since a learner may start anywhere.
     pub working_on: Option<ExerciseId>,
+    /// The exercise whose failure a `test` showed last.
+    pub failed_last: Option<ExerciseId>,
     pub exercises: BTreeMap<ExerciseId, ExerciseProgress>,
 }
 
@@ -32,6 +34,17 @@ pub struct ExerciseProgress {
     /// The [`answers::answer_digest`] that `skip` left.
     pub skipped: Option<String>,
     pub checked: Option<Checked>,
+    pub failure: Option<Failure>,
+}
+
+/// A check that failed when it last ran, kept for `hint`.
+#[derive(Serialize, Deserialize)]
+pub struct Failure {
+    /// Its full name.
+    pub check: String,
+    pub message: String,
+    /// The [`answers::code_digest`] of the code that failed it.
+    pub code: String,
 }
 
 /// An exercise's latest verdict.
@@ -140,6 +153,13 @@ impl Progress {
             Some(Checked { partly: true, .. }) => Standing::Partly,
             Some(_) => Standing::Passed,
         })
+    }
+
+    /// An exercise's failure, unless it has been done since.
+    pub fn failure(&self, tutor: &Tutor, id: ExerciseId) -> Result<Option<&Failure>> {
+        let failure = self.exercises.get(&id).and_then(|it| it.failure.as_ref());
+        let is_done = self.standing(tutor, id)?.is_done();
+        Ok(failure.filter(|_| !is_done))
     }
 
     /// The first required exercise that is not done, looking from the stage checked last.

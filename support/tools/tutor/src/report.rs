@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anstream::{print, println};
 use course::checks::belongs;
 use course::verdict::{Outcome, Verdict};
-use course::{Exercise, Stage};
+use course::{Exercise, ExerciseId, Stage};
 
 use crate::build::{Build, Kind};
 use crate::term::{self, BAD, BOLD, DIM, GOOD, WAITING};
@@ -76,6 +76,13 @@ impl Row<'_> {
 
     fn failures(&self) -> impl Iterator<Item = (&Verdict, &str)> {
         self.verdicts.iter().filter_map(with_its_message)
+    }
+
+    /// Its most telling failure, and whether that is of one of its own checks.
+    pub fn main_failure(&self) -> Option<(&Verdict, &str, bool)> {
+        let all = self.failures();
+        let all = all.map(|(it, message)| (it, message, self.own_checks.contains(&it.check)));
+        all.min_by_key(|&(.., is_own)| !is_own)
     }
 
     fn passes(&self) -> impl Iterator<Item = &Verdict> {
@@ -162,8 +169,17 @@ impl Report<'_> {
     /// Whether an exercise has failed a check of its own. A failure of the whole scheduler may come
     /// from a race in any exercise.
     pub fn has_located_a_fault(&self) -> bool {
-        self.required()
-            .any(|row| (row.failures()).any(|(it, _)| row.own_checks.contains(&it.check)))
+        (self.required().filter_map(Row::main_failure)).any(|(.., is_own)| is_own)
+    }
+
+    /// The exercise to mend first.
+    pub fn failed_exercise(&self) -> Option<ExerciseId> {
+        let failed = self
+            .rows
+            .iter()
+            .filter_map(|row| Some((row, row.main_failure()?)));
+        let (row, _) = failed.min_by_key(|&(row, (.., is_own))| (row.exercise.extra, !is_own))?;
+        Some(row.exercise.id)
     }
 
     pub fn passed(&self) -> bool {

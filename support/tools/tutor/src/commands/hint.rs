@@ -1,25 +1,36 @@
-//! Shows the hints seen so far, and one more.
+//! Shows the check that an exercise failed, the hints seen so far, and one more.
 
 use std::process::ExitCode;
 
 use anstream::println;
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use crate::Tutor;
 use crate::progress::Progress;
 use crate::term::{self, BOLD};
+use crate::{Tutor, answers};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The exercise, such as 5.2
-    exercise: String,
+    /// The exercise, such as 5.2. The default is the one that failed last, or else your next
+    pub exercise: Option<String>,
     /// Show every hint at once
     #[arg(long)]
-    all: bool,
+    pub all: bool,
 }
 
 pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
-    let (_, exercise) = tutor.course.find_exercise(&arguments.exercise)?;
+    let progress = Progress::load(tutor);
+    let exercise = match (&arguments.exercise, progress.failed_last) {
+        (Some(name), _) => tutor.course.find_exercise(name)?.1,
+        (None, Some(id)) if progress.failure(tutor, id)?.is_some() => {
+            tutor.course.find_exercise(&id.to_string())?.1
+        }
+        _ => {
+            (progress.next(tutor)?)
+                .context("every stage is done. Name an exercise, such as 5.2")?
+                .1
+        }
+    };
     let (id, total) = (exercise.id, exercise.hints.len());
     let mut shown = if arguments.all { total } else { 1 };
     Progress::update(tutor, |progress| {
@@ -29,6 +40,14 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
     });
 
     println!("{BOLD}Exercise {id}: {}{BOLD:#}\n", exercise.title);
+    if let Some(failure) = progress.failure(tutor, id)? {
+        let when = match failure.code == answers::code_digest(tutor, id)? {
+            true => "Your code fails",
+            false => "Before your latest edit, your code failed",
+        };
+        println!("{when} {BOLD}{}{BOLD:#}", failure.check);
+        println!("{}", term::indent(&failure.message));
+    }
     for (number, hint) in (1..=shown).zip(&exercise.hints) {
         println!("Hint {number} of {total}");
         println!("{}", term::indent(hint));

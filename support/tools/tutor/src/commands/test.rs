@@ -9,7 +9,7 @@ use course::{Exercise, Stage};
 
 use crate::build::{Build, Kind};
 use crate::checks::Checks;
-use crate::progress::{Checked, Progress, Standing};
+use crate::progress::{Checked, Failure, Progress, Standing};
 use crate::report::{Report, Row, Total};
 use crate::term::{self, BAD, GOOD, WAITING};
 use crate::{Tutor, answers, system};
@@ -41,7 +41,12 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
     system::require_supported()?;
     if let ([only], false) = (&selections[..], arguments.build.solution) {
         let first = only.exercises.first().map(|exercise| exercise.id);
-        Progress::update(tutor, |progress| progress.working_on = first);
+        Progress::update(tutor, |progress| {
+            progress.working_on = first;
+            progress
+                .failed_last
+                .take_if(|it| it.stage() != only.stage.id);
+        });
     }
     let (mut reports, mut unfinished) = (Vec::new(), Vec::new());
     for selection in &selections {
@@ -53,6 +58,10 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
             unfinished.push(selection.stage.id.to_string());
         }
         reports.extend(report);
+    }
+    let failed = reports.iter().find_map(Report::failed_exercise);
+    if failed.is_some() && !arguments.build.solution {
+        Progress::update(tutor, |progress| progress.failed_last = failed);
     }
     if unfinished.is_empty() {
         let next = next_step(tutor, arguments.build, &selections)?;
@@ -163,14 +172,13 @@ fn check_stage<'a>(
         checks.names.extend(run(Kind::Loom, &mut report)?.names);
         (report.rows.iter_mut()).for_each(|row| row.awaits_loom = false);
     }
-    match selection.check {
-        Some(check) if report.rows[0].verdicts.is_empty() => {
-            (checks.names).retain(|name| belongs(selection.exercises[0].id, name));
-            let names = checks.names.join("\n  ");
-            bail!("there is no check `{check}`. The exercise has:\n  {names}");
-        }
-        None if !build.solution => remember(tutor, &report, digests),
-        _ => {}
+    if let (Some(check), true) = (selection.check, report.rows[0].verdicts.is_empty()) {
+        (checks.names).retain(|name| belongs(selection.exercises[0].id, name));
+        let names = checks.names.join("\n  ");
+        bail!("there is no check `{check}`. The exercise has:\n  {names}");
+    }
+    if !build.solution {
+        remember(tutor, &report, digests, selection.check.is_none());
     }
     report.print();
     Ok(report)
@@ -208,14 +216,26 @@ fn run_into(report: &mut Report, selection: &Selection, checks: &Checks, kind: K
     Ok(())
 }
 
-fn remember(tutor: &Tutor, report: &Report, digests: Vec<String>) {
+/// Saves each exercise's failure, and its verdict if all of its checks were asked for.
+fn remember(tutor: &Tutor, report: &Report, digests: Vec<String>, ran_all: bool) {
     Progress::update(tutor, |progress| {
         for (row, code) in report.rows.iter().zip(digests) {
+            let record = progress.record(row.exercise.id);
+            let ran_again =
+                |old: &mut Failure| row.verdicts.iter().any(|it| it.full_name() == old.check);
+            record.failure.take_if(ran_again);
+            if let Some((verdict, message, _)) = row.main_failure() {
+                record.failure = Some(Failure {
+                    check: verdict.full_name(),
+                    message: message.into(),
+                    code: code.clone(),
+                });
+            }
             let partly = row.total() == Total::Partly;
             let passed = partly || row.total() == Total::Passed;
             // Under --own, the fault may be in an earlier stage.
-            if passed || (row.total() == Total::Failed && !report.build.own) {
-                progress.record(row.exercise.id).checked = Some(Checked {
+            if ran_all && (passed || (row.total() == Total::Failed && !report.build.own)) {
+                record.checked = Some(Checked {
                     code,
                     passed,
                     partly,

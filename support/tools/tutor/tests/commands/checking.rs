@@ -39,6 +39,20 @@ fn a_stage_goes_from_to_do_through_failing_to_passed() {
 }
 
 #[test]
+fn a_hint_starts_from_the_check_that_failed() {
+    let book = Sandbox::new();
+    book.tutor("hint").says("Exercise 1.1").omits("fail");
+    book.answer("1.2", "n * 1");
+    book.tutor("test 1").exits(1);
+    let hint = book.tutor("hint").says("Exercise 1.2");
+    hint.says("Your code fails 1.2::negates wrong number Hint 1");
+    book.edit(SUMS, "n * 1", "-n");
+    book.tutor("hint 1.2").says("Before your latest edit");
+    book.tutor("test 1.2::negates").exits(0);
+    book.tutor("hint").says("Exercise 1.1");
+}
+
+#[test]
 fn a_pass_lasts_until_code_that_it_rests_on_changes() {
     let book = Sandbox::new();
     book.answer("1.1", "n * 2");

@@ -57,6 +57,7 @@ impl Import<'_> {
                 let record = progress.record(id);
                 record.hints_seen = record.hints_seen.max(old.hints_seen);
                 record.checked = record.checked.take().or(old.checked);
+                record.failure = record.failure.take().or(old.failure);
                 let holds = |mark: &String| answers::is_as_skipped(self.new, id, mark);
                 record.skipped = old.skipped.filter(holds).or(record.skipped.take());
             }
