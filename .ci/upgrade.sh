@@ -5,7 +5,7 @@
 # Release 0.1.0. A server hands over a commit only by its full id.
 OLD_RELEASE=e176ebd6b21947b6822624a8d1db93d5a770cece
 # Exercises that it did not have. The changelog says to write or skip them.
-NEW_EXERCISES=(7.8 9.7 9.8)
+NEW_EXERCISES=(3.5 7.8 9.7 9.8)
 # The learner takes these stages' answers from tests/right, and the others from the reference.
 STAGES_ANSWERED_ANOTHER_WAY=(01 03 05)
 
