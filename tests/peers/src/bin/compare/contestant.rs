@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
+use cargo_metadata::Message;
 use tempfile::NamedTempFile;
 use wait_timeout::ChildExt;
 
@@ -40,22 +41,26 @@ impl Contestant {
             Self::Pocket => "pocket",
         }
     }
+}
 
-    /// Its program is beside this one.
-    fn program(self) -> Result<PathBuf> {
-        Ok(env::current_exe()?.with_file_name(self.name().to_lowercase()))
+/// Where each contestant's program is. Go has none if it is not installed.
+pub struct Programs(HashMap<Contestant, PathBuf>);
+
+impl Programs {
+    pub fn has(&self, who: Contestant) -> bool {
+        self.0.contains_key(&who)
     }
 
-    pub fn run(self, workload: &str, sizes: [usize; 3]) -> Result<Figures> {
+    pub fn run(&self, who: Contestant, workload: &str, sizes: [usize; 3]) -> Result<Figures> {
         // Files, since a full pipe would stop the program while we wait for it.
         let (stdout, stderr) = (NamedTempFile::new()?, NamedTempFile::new()?);
-        let mut child = Command::new(self.program()?)
+        let mut child = Command::new(&self.0[&who])
             .arg(workload)
             .args(sizes.map(|size| size.to_string()))
             .stdout(stdout.reopen()?)
             .stderr(stderr.reopen()?)
             .spawn()
-            .with_context(|| format!("cannot start {}", self.name()))?;
+            .with_context(|| format!("cannot start {}", who.name()))?;
         let Some(status) = child.wait_timeout(TIME_LIMIT)? else {
             child.kill()?;
             child.wait()?;
@@ -75,27 +80,41 @@ impl Contestant {
     }
 }
 
-/// Builds every contestant. Returns Go's version, or `None` if Go is not installed.
-pub fn build() -> Result<Option<String>> {
+/// Builds every contestant. Also returns Go's version, or `None` if Go is not installed.
+pub fn build() -> Result<(Programs, Option<String>)> {
     let set_by_cargo = |name| env::var_os(name).context("start this with `just peers`");
     let home = PathBuf::from(set_by_cargo("CARGO_MANIFEST_DIR")?);
-    let mut cargo = Command::new(set_by_cargo("CARGO")?);
-    let built = cargo
+    let built = Command::new(set_by_cargo("CARGO")?)
         .args(["build", "--release", "--bins"])
+        .arg("--message-format=json-render-diagnostics")
         .current_dir(&home)
-        .status()?;
-    ensure!(built.success(), "the Rust contestants did not build");
+        .stderr(Stdio::inherit())
+        .output()?;
+    ensure!(built.status.success(), "the Rust contestants did not build");
+    let mut programs = HashMap::<_, PathBuf>::new();
+    for message in Message::parse_stream(&built.stdout[..]) {
+        if let Message::CompilerArtifact(artifact) = message?
+            && let Some(program) = artifact.executable
+            && let Some(who) = Contestant::ALL
+                .iter()
+                .find(|it| it.name() == artifact.target.name)
+        {
+            programs.insert(*who, program.into());
+        }
+    }
 
     let version = match Command::new("go").args(["env", "GOVERSION"]).output() {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok((Programs(programs), None)),
         output => String::from_utf8(output?.stdout)?,
     };
+    let program = programs[&Contestant::Ours].with_file_name("go");
     let mut go = Command::new("go");
-    go.args(["build", "-o"]).arg(Contestant::Go.program()?);
+    go.args(["build", "-o"]).arg(&program);
     let built = go.current_dir(home.join("go")).status()?;
     ensure!(
         built.success(),
         "Go's contestant did not build: it needs Go 1.26"
     );
-    Ok(Some(version.trim().to_owned()))
+    programs.insert(Contestant::Go, program);
+    Ok((Programs(programs), Some(version.trim().to_owned())))
 }

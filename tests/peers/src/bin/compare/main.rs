@@ -11,7 +11,7 @@ use anyhow::{Result, bail};
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 
-use crate::contestant::{Contestant, Figures};
+use crate::contestant::{Contestant, Figures, Programs};
 use crate::table::Row;
 use crate::workloads::{Group, WORKLOADS, Workload};
 
@@ -38,7 +38,7 @@ struct Arguments {
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    let go = contestant::build()?;
+    let (programs, go) = contestant::build()?;
     match &go {
         Some(version) => eprintln!("Go is {version}."),
         None => eprintln!("Go is not installed, so it is left out. The comparison wants Go 1.26."),
@@ -52,7 +52,7 @@ fn main() -> Result<()> {
         for workload in WORKLOADS.iter().filter(is_wanted) {
             if workload.group != Group::Footprint || procs == arguments.procs[0] {
                 eprintln!("{} on {procs} P", workload.name);
-                rows.extend(measure(workload, procs, &arguments, go.is_some())?);
+                rows.extend(measure(workload, procs, &arguments, &programs)?);
             }
         }
         println!("\n**GOMAXPROCS={procs}**\n");
@@ -65,7 +65,7 @@ fn measure(
     workload: &'static Workload,
     procs: usize,
     arguments: &Arguments,
-    has_go: bool,
+    programs: &Programs,
 ) -> Result<Vec<Row>> {
     let scale = |size: usize, factor: f64| ((size as f64 * factor).round() as usize).max(1);
     let (n, width) = (
@@ -81,7 +81,7 @@ fn measure(
         .others
         .iter()
         .copied()
-        .filter(|&who| has_go || who != Contestant::Go);
+        .filter(|&who| programs.has(who));
     let mut field: Vec<(Contestant, Vec<Figures>)> = others
         .chain([Contestant::Ours])
         .map(|who| (who, Vec::new()))
@@ -100,7 +100,7 @@ fn measure(
             } else {
                 n
             };
-            match who.run(workload.name, [procs, n, width.min(n)]) {
+            match programs.run(*who, workload.name, [procs, n, width.min(n)]) {
                 Ok(figures) => runs.push(figures),
                 Err(error) if *who == Contestant::Ours => {
                     bail!("{} failed: {error}", workload.name)
