@@ -14,11 +14,11 @@ use crate::report::{Report, Row, Total};
 use crate::term::{self, BAD, GOOD, WAITING};
 use crate::{Tutor, answers, system};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Arguments {
     /// A stage (stage-05, 5, stealing), an exercise (5.2), one check (5.2::its_name), or `all`.
     /// The default is the stage that you are on
-    what: Option<String>,
+    pub what: Option<String>,
     #[command(flatten)]
     pub build: Build,
     /// Show what your code prints, such as `dbg!`, also in checks that pass

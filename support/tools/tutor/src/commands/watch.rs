@@ -1,4 +1,4 @@
-//! Runs `test` again whenever the code changes.
+//! Runs `test` again whenever the code changes, and meanwhile takes keys in a terminal.
 //!
 //! It polls. File notifications do not cross into a dev container or WSL2 from every kind of shared
 //! folder, and the whole course is only a few dozen small files.
@@ -11,9 +11,14 @@ use std::{fs, thread};
 
 use anstream::{print, println};
 use anyhow::Result;
+use course::checks::split_name;
 use course::files;
+use crossterm::event::{self, KeyEvent, KeyModifiers};
+use crossterm::terminal;
 
+use super::hint;
 use super::test::{self, Arguments};
+use crate::progress::Progress;
 use crate::term::{self, DIM};
 use crate::{Tutor, system};
 
@@ -24,20 +29,91 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
     // No edit would cure either of these.
     test::select(tutor, arguments)?;
     system::require_supported()?;
+    let mut arguments = arguments.clone();
     loop {
-        let checked = snapshot(tutor, arguments);
+        let checked = snapshot(tutor, &arguments);
         if io::stdout().is_terminal() {
             print!("{CLEAR_SCREEN}");
         }
         println!();
-        if let Err(error) = test::run(tutor, arguments) {
-            term::error(&error);
-        }
-        println!("\n{DIM}Watching for changes. Ctrl-C stops.{DIM:#}");
-        while snapshot(tutor, arguments) == checked {
-            thread::sleep(POLL_INTERVAL);
+        let result = test::run(tutor, &arguments).inspect_err(term::error);
+        let next = match result {
+            Ok(ExitCode::SUCCESS) if !arguments.build.solution => next(tutor, &arguments)?,
+            _ => None,
+        };
+        print_choices(next.as_deref());
+        while snapshot(tutor, &arguments) == checked {
+            match wait_for_key()? {
+                Some('q') => return Ok(ExitCode::SUCCESS),
+                Some('r') => break,
+                Some('n') if next.is_some() => {
+                    // With nothing named, `test` moves on by itself.
+                    arguments.what = arguments.what.and(next);
+                    break;
+                }
+                Some('h') => {
+                    println!();
+                    let exercise = watched_exercise(&arguments).map(String::from);
+                    let asked = hint::Arguments {
+                        exercise,
+                        all: false,
+                    };
+                    _ = hint::run(tutor, &asked).inspect_err(term::error);
+                    print_choices(next.as_deref());
+                }
+                _ => {}
+            }
         }
     }
+}
+
+fn watched_exercise(arguments: &Arguments) -> Option<&str> {
+    let what = arguments.what.as_deref().filter(|it| it.contains('.'));
+    what.map(|what| split_name(what).0)
+}
+
+/// What to watch after this: the next exercise, or the next stage if a stage is being watched.
+fn next(tutor: &Tutor, arguments: &Arguments) -> Result<Option<String>> {
+    let next = Progress::load(tutor).next(tutor)?;
+    Ok(
+        next.map(|(stage, exercise)| match watched_exercise(arguments) {
+            Some(_) => exercise.id.to_string(),
+            None => stage.id.to_string(),
+        }),
+    )
+}
+
+fn takes_keys() -> bool {
+    io::stdin().is_terminal() && io::stdout().is_terminal()
+}
+
+fn print_choices(next: Option<&str>) {
+    let choices = match (takes_keys(), next) {
+        (false, _) => "Ctrl-C stops.".into(),
+        (true, None) => "Keys: h hint, r rerun, q quit".into(),
+        (true, Some(next)) => format!("Keys: n next ({next}), h hint, r rerun, q quit"),
+    };
+    println!("\n{DIM}Watching for changes. {choices}{DIM:#}");
+}
+
+/// Waits up to [`POLL_INTERVAL`] for a letter. Ctrl-C and Ctrl-D count as `q`.
+fn wait_for_key() -> Result<Option<char>> {
+    if !takes_keys() {
+        thread::sleep(POLL_INTERVAL);
+        return Ok(None);
+    }
+    // Only during the wait, so that Ctrl-C stops a build or a check as usual.
+    terminal::enable_raw_mode()?;
+    let event = event::poll(POLL_INTERVAL).and_then(|came| came.then(event::read).transpose());
+    terminal::disable_raw_mode()?;
+    let letter = |key: KeyEvent| match (key.code.as_char()?, key.modifiers) {
+        ('c' | 'd', KeyModifiers::CONTROL) => Some('q'),
+        (letter, KeyModifiers::NONE | KeyModifiers::SHIFT) => Some(letter.to_ascii_lowercase()),
+        _ => None,
+    };
+    Ok(event?
+        .and_then(|it| it.as_key_press_event())
+        .and_then(letter))
 }
 
 /// The contents of every Rust file. One may be missing for a moment while an editor saves it.
