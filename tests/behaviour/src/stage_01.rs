@@ -87,14 +87,15 @@ fn dead_gs_are_reused(steps: &'static Steps) {
 }
 
 fn a_call_made_too_early_names_its_stage(steps: &'static Steps) {
-    const MOMENT: Duration = Duration::from_millis(1);
+    // A timer that is due already would not need the stage.
+    const HOUR: Duration = Duration::from_secs(3600);
     // Each call, with the stages that lack it. On stage 01, what a timer lacks first is waiting.
     let calls: [(_, _, fn()); 6] = [
         (1..2, "gosched", gosched),
         (1..2, "recv", || _ = support::Chan::<()>::new(0).recv()),
         (1..6, "syscall", || support::syscall(|| {})),
-        (2..9, "after", || _ = support::after(MOMENT).recv()),
-        (2..9, "sleep", || support::sleep(MOMENT)),
+        (2..9, "after", || _ = support::after(HOUR).recv()),
+        (2..9, "sleep", || support::sleep(HOUR)),
         (1..10, "lock_os_thread", support::lock_os_thread),
     ];
     for (early, name, call) in calls
