@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
+use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::thread::JoinHandleExt;
@@ -10,10 +11,9 @@ use std::time::{Duration, Instant};
 
 use harness::rig::walk;
 use harness::{panic_message, suspect, wait_until};
-use libc::c_int;
+use libc::{c_int, epoll_event};
 use support::G;
 use support::GStatus::Runnable;
-use support::os::epoll::NO_EVENT;
 use support::poll::PollState::{Nil, Ready};
 use support::sync::Relaxed;
 
@@ -21,6 +21,7 @@ use super::scene::Scene;
 use crate::stage::epoll::{epoll_wait, timeout_millis};
 use crate::stage::netpoll::{BATCH, ready_gs};
 
+const NO_EVENT: MaybeUninit<epoll_event> = MaybeUninit::zeroed();
 const NO_WAIT: Option<Duration> = Some(Duration::ZERO);
 
 /// The Gs that one poll returns, by number, since the kernel promises no order.
@@ -68,7 +69,8 @@ pub fn epoll_wait_returns_only_what_the_kernel_wrote() {
                 and the rest of the buffer is stale";
     assert_eq!(counts, [2, 1, 0], "{rule}");
     assert!(
-        buffer[2..].iter().all(|event| event.events == 0),
+        // SAFETY: the buffer began full of zeros.
+        unsafe { buffer[2].assume_init() }.events == 0,
         "the kernel wrote past the end of the buffer"
     );
 }

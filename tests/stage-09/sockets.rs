@@ -1,11 +1,11 @@
 //! Real sockets for the scene's Gs to wait on.
 
 use std::io::Write;
+use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 
-use support::os::epoll::NO_EVENT;
 use support::poll::{PollDesc, PollSide, PollState, Poller};
 use support::sync::Relaxed;
 use support::{G, GStatus};
@@ -39,7 +39,7 @@ impl Scene {
 
     /// Takes one event from the poller, if it has any, with none of the stage's code.
     pub fn take_event(&self) -> bool {
-        let mut buffer = [NO_EVENT];
+        let mut buffer = MaybeUninit::uninit();
         let epoll = self.poller().as_fd().as_raw_fd();
         // SAFETY: the buffer has room for one event.
         unsafe { libc::epoll_wait(epoll, buffer.as_mut_ptr(), 1, 0) == 1 }

@@ -1,7 +1,9 @@
 //! The one system call in which the scheduler hears about every socket.
 
 use std::io::{self, ErrorKind};
+use std::mem::MaybeUninit;
 use std::os::fd::{AsRawFd, BorrowedFd};
+use std::slice;
 use std::time::Duration;
 
 use libc::{c_int, epoll_event};
@@ -27,18 +29,19 @@ pub fn timeout_millis(limit: Option<Duration>) -> c_int {
 /// If the call fails for any other reason.
 pub fn epoll_wait<'a>(
     epoll: BorrowedFd<'_>,
-    buffer: &'a mut [epoll_event],
+    buffer: &'a mut [MaybeUninit<epoll_event>],
     limit: Option<Duration>,
 ) -> &'a [epoll_event] {
     // BEGIN EXERCISE 9.8 epoll_wait
-    let (room, timeout) = (buffer.len() as c_int, timeout_millis(limit));
+    let (start, room) = (buffer.as_mut_ptr().cast(), buffer.len() as c_int);
     // SAFETY: the kernel writes at most `room` events, and `buffer` holds that many.
-    let count = unsafe { libc::epoll_wait(epoll.as_raw_fd(), buffer.as_mut_ptr(), room, timeout) };
+    let count = unsafe { libc::epoll_wait(epoll.as_raw_fd(), start, room, timeout_millis(limit)) };
     if count == -1 {
         let error = io::Error::last_os_error();
         assert!(error.kind() == ErrorKind::Interrupted, "epoll: {error}");
         return &[];
     }
-    &buffer[..count as usize]
+    // SAFETY: the kernel has filled in the first `count`.
+    unsafe { slice::from_raw_parts(start, count as usize) }
     // END EXERCISE
 }

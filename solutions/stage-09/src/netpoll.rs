@@ -4,12 +4,13 @@
 //! M at most waits in the poller, with no P, until a socket is ready or the first timer is due.
 
 use std::iter;
+use std::mem::MaybeUninit;
 use std::os::fd::AsFd;
 use std::time::Duration;
 
 use libc::{EPOLLERR, EPOLLHUP, EPOLLIN, EPOLLOUT, EPOLLRDHUP};
 use support::GStatus::{Runnable, Waiting};
-use support::os::epoll::{INTERRUPT, NO_EVENT, Token, has_any};
+use support::os::epoll::{INTERRUPT, Token, has_any};
 use support::poll::{Cause, Poller};
 use support::sync::{Relaxed, SeqCst, fence};
 use support::trace::Event;
@@ -39,7 +40,7 @@ pub fn ready_gs(poller: &Poller, limit: Option<Duration>) -> GQueue {
     // BEGIN EXERCISE 9.8 ready_gs
     const FAILED: i32 = EPOLLHUP | EPOLLERR;
     let mut ready = GQueue::default();
-    let mut buffer = [NO_EVENT; BATCH];
+    let mut buffer = [MaybeUninit::uninit(); BATCH];
     for &event in epoll_wait(poller.as_fd(), &mut buffer, limit) {
         if Token(event.u64) == INTERRUPT {
             if limit != Some(Duration::ZERO) {

@@ -1,7 +1,9 @@
 //! The one system call in which the scheduler hears about every socket.
 
 use std::io::{self, ErrorKind};
+use std::mem::MaybeUninit;
 use std::os::fd::{AsRawFd, BorrowedFd};
+use std::slice;
 use std::time::Duration;
 
 use libc::{c_int, epoll_event};
@@ -22,7 +24,7 @@ pub fn timeout_millis(limit: Option<Duration>) -> c_int {
 /// If the call fails for any other reason.
 pub fn epoll_wait<'a>(
     epoll: BorrowedFd<'_>,
-    buffer: &'a mut [epoll_event],
+    buffer: &'a mut [MaybeUninit<epoll_event>],
     limit: Option<Duration>,
 ) -> &'a [epoll_event] {
     // BEGIN EXERCISE 9.8 epoll_wait

@@ -4,12 +4,13 @@
 //! M at most waits in the poller, with no P, until a socket is ready or the first timer is due.
 
 use std::iter;
+use std::mem::MaybeUninit;
 use std::os::fd::AsFd;
 use std::time::Duration;
 
 use libc::{EPOLLERR, EPOLLHUP, EPOLLIN, EPOLLOUT, EPOLLRDHUP};
 use support::GStatus::{Runnable, Waiting};
-use support::os::epoll::{INTERRUPT, NO_EVENT, Token, has_any};
+use support::os::epoll::{INTERRUPT, Token, has_any};
 use support::poll::{Cause, Poller};
 use support::sync::*;
 use support::trace::Event;

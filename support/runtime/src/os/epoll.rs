@@ -15,9 +15,6 @@ pub struct Token(pub u64);
 /// The token of the eventfd. No socket has it.
 pub const INTERRUPT: Token = Token(0);
 
-/// A blank, to fill a buffer with.
-pub const NO_EVENT: epoll_event = epoll_event { events: 0, u64: 0 };
-
 /// Whether `event` has at least one of `flags`, such as `EPOLLIN | EPOLLERR`.
 #[inline]
 pub fn has_any(event: epoll_event, flags: c_int) -> bool {
