@@ -49,7 +49,7 @@ pub fn schedinit(m0: &M) {
 }
 
 /// All that m0 does before it enters `schedule`, like any other M. Afterwards the scheduler is
-/// ready, `main` is the goroutine that P0 runs next, and [`sysmon`] has a thread.
+/// ready, `main` is a goroutine in P0's `runnext`, and [`sysmon`] has a thread.
 ///
 /// The main goroutine must begin on m0. sysmon looks at the Ps from the moment that it exists,
 /// and must not find the boot half done.
