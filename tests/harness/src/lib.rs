@@ -3,31 +3,8 @@
 //! # Writing a stage's checks
 //!
 //! `tests/stage-NN/mod.rs` registers them. `crate::stage` is the learner's crate or the reference.
-//!
-//! ```ignore
-//! #[cfg(not(loom))]
-//! pub fn main() {
-//!     use {grab::*, steal::*};
-//!     harness::main(harness::StageChecks {
-//!         number: 5,
-//!         steps: &crate::stage::STEPS,
-//!         previous: &crate::stage::previous::STEPS,
-//!         checks: vec![
-//!             checks!("5.1": takes_the_oldest_half, rounds_up),
-//!             checks!("5.2": runs_one_and_queues_the_rest),
-//!         ],
-//!         inherited: behaviour::checks,
-//!         last_exercise: "5.5",
-//!         demo: demo::busy_beside_idle,
-//!     })
-//! }
-//!
-//! #[cfg(loom)]
-//! pub fn main() {
-//!     use models::*;
-//!     harness::main_checks(vec![checks!("5.1": no_g_is_taken_twice)])
-//! }
-//! ```
+//! Stage 03's is a short one to copy. It hands its [`checks!`] to `main`, and under loom its models
+//! to [`main_checks`].
 //!
 //! A check is a `fn()` that panics to fail. It has a process to itself, so it may leak, set
 //! limits and leave threads behind. Write `assert_eq!(got, expected, "the rule")`, in that order:

@@ -22,10 +22,11 @@ const SUBJECT: &str = "SUBJECT";
 /// Words after a `!` must not be there.
 type Sample = (&'static str, fn(), &'static [&'static str]);
 
+/// Lists samples, each as `name: check => verdict`.
 #[macro_export]
 macro_rules! samples {
-    ($($check:ident: $verdict:expr,)+) => {
-        pub const ALL: &[$crate::Sample] = &[$((stringify!($check), $check, &$verdict)),+];
+    ($($name:ident: $check:expr => $verdict:expr,)+) => {
+        pub const ALL: &[$crate::Sample] = &[$((stringify!($name), || $check, &$verdict)),+];
     };
 }
 

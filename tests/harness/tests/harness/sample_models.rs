@@ -7,26 +7,6 @@ use harness::model;
 use support::sync::Ordering::{self, Acquire, Relaxed, Release, SeqCst};
 use support::sync::{Atomic, Cell, Note, fence, heavy_fence, light_fence, witness};
 
-crate::samples! {
-    publishes: ["passed"],
-    publishes_relaxed: ["failed", "The data is seen.", "A data race", "write at ", "!Note:"],
-    wakes_with_fences: ["passed"],
-    wakes_relaxed: ["failed", "a lost wakeup", "goes to sleep", "!Note:"],
-    wakes_with_seq_cst_alone: ["failed", "a lost wakeup", "Note: loom treats SeqCst"],
-    wakes_with_light_and_heavy: ["passed"],
-    wakes_with_heavy_and_full: ["passed"],
-    wakes_with_light_and_full: ["failed", "a lost wakeup", "none ran `heavy_fence()`"],
-    wakes_with_light_and_light: ["failed", "a lost wakeup", "none ran `heavy_fence()`"],
-    loses_an_update: [
-        "failed", "Both additions count.", "got: 1", "other  store(1, Relaxed)",
-        "sample_models.rs:", "counter.store(seen + 1, Relaxed);", "!panic",
-    ],
-    stores_beside_an_update: ["failed", "changes `counter` with `store`"],
-    spins_without_a_hint: ["failed", "A loop did not end", "spin_loop"],
-    fails_in_its_second_model: ["failed", "Both additions count.", "!The data is seen."],
-    models_nothing: ["failed", "loom ran no model"],
-}
-
 /// Runs `other` on a thread of that name beside `main`, and returns what they shared.
 fn race<T: Default + 'static>(other: impl Fn(&T) + 'static, main: impl Fn(&T)) -> Arc<T> {
     let shared = Arc::new(T::default());
@@ -40,8 +20,6 @@ fn race<T: Default + 'static>(other: impl Fn(&T) + 'static, main: impl Fn(&T)) -
     shared
 }
 
-fn models_nothing() {}
-
 fn publish(write: Ordering, read: Ordering) {
     model("The data is seen.", 2, move || {
         race(
@@ -52,14 +30,6 @@ fn publish(write: Ordering, read: Ordering) {
             |(data, ready)| assert!(!ready.load(read) || data.get() == 7),
         );
     });
-}
-
-fn publishes() {
-    publish(Release, Acquire);
-}
-
-fn publishes_relaxed() {
-    publish(Relaxed, Acquire);
 }
 
 fn wake(order: Ordering, [workers_fence, wakers_fence]: [fn(); 2]) {
@@ -87,34 +57,6 @@ fn full_fence() {
     fence(SeqCst);
 }
 
-fn wakes_with_fences() {
-    wake(Relaxed, [full_fence; 2]);
-}
-
-fn wakes_with_light_and_heavy() {
-    wake(Relaxed, [light_fence, heavy_fence]);
-}
-
-fn wakes_with_heavy_and_full() {
-    wake(Relaxed, [heavy_fence, full_fence]);
-}
-
-fn wakes_with_light_and_full() {
-    wake(Relaxed, [light_fence, full_fence]);
-}
-
-fn wakes_with_light_and_light() {
-    wake(Relaxed, [light_fence; 2]);
-}
-
-fn wakes_relaxed() {
-    wake(Relaxed, [|| {}; 2]);
-}
-
-fn wakes_with_seq_cst_alone() {
-    wake(SeqCst, [|| {}; 2]);
-}
-
 fn add_in_two_steps(counter: &Atomic<usize>) {
     let seen = counter.load(Relaxed);
     counter.store(seen + 1, Relaxed);
@@ -126,24 +68,38 @@ fn add_twice(other: fn(&Atomic<usize>)) {
     });
 }
 
-fn loses_an_update() {
-    add_twice(add_in_two_steps);
-}
-
-fn stores_beside_an_update() {
-    add_twice(|counter| _ = counter.fetch_add(1, Relaxed));
-}
-
-fn spins_without_a_hint() {
-    model("The wait ends.", 2, || {
-        race(
-            |done: &Atomic<bool>| done.store(true, Release),
-            |done| while !done.load(Acquire) {},
-        );
-    });
-}
-
-fn fails_in_its_second_model() {
-    publishes();
-    loses_an_update();
+crate::samples! {
+    publishes: publish(Release, Acquire) => ["passed"],
+    publishes_relaxed: publish(Relaxed, Acquire)
+        => ["failed", "The data is seen.", "A data race", "write at ", "!Note:"],
+    wakes_with_fences: wake(Relaxed, [full_fence; 2]) => ["passed"],
+    wakes_relaxed: wake(Relaxed, [|| {}; 2])
+        => ["failed", "a lost wakeup", "goes to sleep", "!Note:"],
+    wakes_with_seq_cst_alone: wake(SeqCst, [|| {}; 2])
+        => ["failed", "a lost wakeup", "Note: loom treats SeqCst"],
+    wakes_with_light_and_heavy: wake(Relaxed, [light_fence, heavy_fence]) => ["passed"],
+    wakes_with_heavy_and_full: wake(Relaxed, [heavy_fence, full_fence]) => ["passed"],
+    wakes_with_light_and_full: wake(Relaxed, [light_fence, full_fence])
+        => ["failed", "a lost wakeup", "none ran `heavy_fence()`"],
+    wakes_with_light_and_light: wake(Relaxed, [light_fence; 2])
+        => ["failed", "a lost wakeup", "none ran `heavy_fence()`"],
+    loses_an_update: add_twice(add_in_two_steps) => [
+        "failed", "Both additions count.", "got: 1", "other  store(1, Relaxed)",
+        "sample_models.rs:", "counter.store(seen + 1, Relaxed);", "!panic",
+    ],
+    stores_beside_an_update: add_twice(|counter| _ = counter.fetch_add(1, Relaxed))
+        => ["failed", "changes `counter` with `store`"],
+    spins_without_a_hint: {
+        model("The wait ends.", 2, || {
+            race(
+                |done: &Atomic<bool>| done.store(true, Release),
+                |done| while !done.load(Acquire) {},
+            );
+        });
+    } => ["failed", "A loop did not end", "spin_loop"],
+    fails_in_its_second_model: {
+        publish(Release, Acquire);
+        add_twice(add_in_two_steps);
+    } => ["failed", "Both additions count.", "!The data is seen."],
+    models_nothing: () => ["failed", "loom ran no model"],
 }

@@ -9,95 +9,9 @@ use std::{process, thread};
 use harness::proptest::collection::vec;
 use harness::*;
 
-crate::samples! {
-    sleeps_a_while: ["passed"],
-    is_allowed_longer: ["passed"],
-    is_unwritten: ["to do: 0.1 tests/harness/tests/harness/samples.rs:"],
-    is_skipped: ["skipped: no unicorns"],
-    asserts: ["failed: sums add up\n       got: 4\n  expected: 5", "a clue", "!on purpose"],
-    exits_quietly: ["failed: The process ended early"],
-    exits_like_a_to_do: ["failed: The process ended early"],
-    deadlocks: ["failed: It hung", "Suspect: a lost wakeup"],
-    polls_forever: ["failed: It hung: it slept", "waiting until pigs fly"],
-    spins: ["failed: It hung: it computed"],
-    reads_null: ["failed: It crashed with SIGSEGV", "null or stale pointer", "just debug 0.1::reads_null"],
-    jumps_to_nowhere: ["failed: It crashed with SIGSEGV", "holds no code"],
-    loses_its_stack: ["failed: It crashed with SIGSEGV", "a bad stack pointer"],
-    misaligns_its_stack: ["failed: It crashed", "a misaligned stack"],
-    aborts_as_expected: ["passed"],
-    aborts_with_other_words: ["failed: The process should have aborted, saying \"overflow\""],
-    does_not_abort: ["failed: The process should have aborted", "carried on"],
-    exits_as_expected: ["passed"],
-    keeps_a_property: ["passed"],
-    breaks_a_property: ["failed: too big", "The rule: all are small", "breaks it:\n  [10]"],
-    allocates_forever: ["failed: It used over 1024 MiB of memory", "!Suspect"],
-    starts_a_process_that_allocates: ["failed: It used over 1024 MiB of memory"],
-    reserves_addresses: ["passed"],
-    prints_forever: ["failed: It kept printing", "The last that it printed:\n  again"],
-    prints_and_passes: ["passed"],
-    leaves_a_process: ["passed"],
-    waits_for_a_process: ["failed: It hung"],
-    blames_the_machine: ["failed: no membarrier"],
-}
-
-fn sleeps_a_while() {
+fn sleep_a_while() {
     let sleeper = thread::spawn(|| thread::park_timeout(Duration::from_millis(400)));
     sleeper.join().unwrap();
-}
-
-fn is_allowed_longer() {
-    allow_seconds(10);
-    thread::sleep(Duration::from_millis(2_500));
-}
-
-fn is_unwritten() {
-    support::todo_exercise!("0.1")
-}
-
-fn is_skipped() {
-    skip("no unicorns")
-}
-
-fn asserts() {
-    assert_eq!(
-        panic_message(|| panic!("on purpose")).unwrap(),
-        "on purpose"
-    );
-    println!("a clue");
-    assert_eq!(black_box(2) + 2, 5, "sums add up");
-}
-
-fn exits_quietly() {
-    process::exit(0)
-}
-
-fn exits_like_a_to_do() {
-    process::exit(77)
-}
-
-fn deadlocks() {
-    if emulated() {
-        allow_seconds(1);
-    } else {
-        // Only seeing that nothing can wake it ends this in good time.
-        allow_seconds(1_000);
-    }
-    suspect("a lost wakeup");
-    loop {
-        thread::park();
-    }
-}
-
-fn polls_forever() {
-    allow_seconds(1);
-    wait_until("pigs fly", || false);
-}
-
-fn spins() {
-    allow_seconds(1);
-    loop {
-        spin_loop();
-    }
 }
 
 /// Runs the instructions for this processor, which must crash it.
@@ -113,89 +27,9 @@ macro_rules! crash {
     };
 }
 
-fn reads_null() {
-    crash!(x86_64: "xor eax, eax; mov rax, [rax]", aarch64: "mov x0, 0; ldr x0, [x0]")
-}
-
-fn jumps_to_nowhere() {
-    crash!(x86_64: "mov eax, 64; jmp rax", aarch64: "mov x0, 64; br x0")
-}
-
-fn loses_its_stack() {
-    crash!(x86_64: "mov esp, 64; push rax", aarch64: "mov x0, 64; mov sp, x0; str x0, [sp]")
-}
-
-fn misaligns_its_stack() {
-    skip_if_emulated("the stack pointer's alignment is not enforced");
-    crash!(x86_64: "push rax; movaps [rsp], xmm0", aarch64: "sub sp, sp, 8; str x0, [sp]")
-}
-
 fn say_and_abort(words: &str) {
     eprintln!("{words}");
     process::abort()
-}
-
-fn aborts_as_expected() {
-    expect_abort(&["overflow", "g7"], || say_and_abort("g7: stack overflow"));
-}
-
-fn aborts_with_other_words() {
-    expect_abort(&["overflow"], || say_and_abort("out of cheese"));
-}
-
-fn does_not_abort() {
-    expect_abort(&["overflow"], || println!("overflow"));
-}
-
-fn exits_as_expected() {
-    expect_exit(0, &[], || process::exit(0));
-}
-
-fn keeps_a_property() {
-    property("all are small", vec(0..10, 0..20), |numbers| {
-        assert!(numbers.iter().all(|&n| n < 10));
-    });
-}
-
-fn breaks_a_property() {
-    property("all are small", vec(0..100, 0..20), |numbers| {
-        assert!(numbers.iter().all(|&n| n < 10), "too big");
-    });
-}
-
-fn allocates_forever() {
-    allow_seconds(60);
-    suspect("something else");
-    loop {
-        black_box(vec![1_u8; 1 << 20]).leak();
-    }
-}
-
-fn starts_a_process_that_allocates() {
-    allow_seconds(60);
-    // Only the limit on addresses would end it, if the supervisor did not.
-    let script = "ulimit -v 4000000; tail /dev/zero";
-    process::Command::new("sh")
-        .args(["-c", script])
-        .status()
-        .unwrap();
-}
-
-fn reserves_addresses() {
-    support::os::memory::map(16 << 30).unwrap();
-    sleeps_a_while();
-}
-
-fn prints_forever() {
-    allow_seconds(1);
-    loop {
-        print!("{}", "again\n".repeat(100));
-    }
-}
-
-fn prints_and_passes() {
-    dbg!(6 * 7);
-    print!("no newline");
 }
 
 /// Starts a process that holds standard error open, and names it in the file `$PID_FILE`.
@@ -211,14 +45,105 @@ fn start_a_process() -> process::Child {
     child
 }
 
-fn leaves_a_process() {
-    drop(start_a_process());
-}
-
-fn waits_for_a_process() {
-    start_a_process().wait().unwrap();
-}
-
-fn blames_the_machine() {
-    panic!("no membarrier");
+crate::samples! {
+    sleeps_a_while: sleep_a_while() => ["passed"],
+    is_allowed_longer: {
+        allow_seconds(10);
+        thread::sleep(Duration::from_millis(2_500));
+    } => ["passed"],
+    is_unwritten: support::todo_exercise!("0.1")
+        => ["to do: 0.1 tests/harness/tests/harness/samples.rs:"],
+    is_skipped: skip("no unicorns") => ["skipped: no unicorns"],
+    asserts: {
+        assert_eq!(
+            panic_message(|| panic!("on purpose")).unwrap(),
+            "on purpose"
+        );
+        println!("a clue");
+        assert_eq!(black_box(2) + 2, 5, "sums add up");
+    } => ["failed: sums add up\n       got: 4\n  expected: 5", "a clue", "!on purpose"],
+    exits_quietly: process::exit(0) => ["failed: The process ended early"],
+    exits_like_a_to_do: process::exit(77) => ["failed: The process ended early"],
+    deadlocks: {
+        if emulated() {
+            allow_seconds(1);
+        } else {
+            // Only seeing that nothing can wake it ends this in good time.
+            allow_seconds(1_000);
+        }
+        suspect("a lost wakeup");
+        loop {
+            thread::park();
+        }
+    } => ["failed: It hung", "Suspect: a lost wakeup"],
+    polls_forever: {
+        allow_seconds(1);
+        wait_until("pigs fly", || false);
+    } => ["failed: It hung: it slept", "waiting until pigs fly"],
+    spins: {
+        allow_seconds(1);
+        loop {
+            spin_loop();
+        }
+    } => ["failed: It hung: it computed"],
+    reads_null: crash!(x86_64: "xor eax, eax; mov rax, [rax]", aarch64: "mov x0, 0; ldr x0, [x0]")
+        => ["failed: It crashed with SIGSEGV", "null or stale pointer", "just debug 0.1::reads_null"],
+    jumps_to_nowhere: crash!(x86_64: "mov eax, 64; jmp rax", aarch64: "mov x0, 64; br x0")
+        => ["failed: It crashed with SIGSEGV", "holds no code"],
+    loses_its_stack: crash!(x86_64: "mov esp, 64; push rax", aarch64: "mov x0, 64; mov sp, x0; str x0, [sp]")
+        => ["failed: It crashed with SIGSEGV", "a bad stack pointer"],
+    misaligns_its_stack: {
+        skip_if_emulated("the stack pointer's alignment is not enforced");
+        crash!(x86_64: "push rax; movaps [rsp], xmm0", aarch64: "sub sp, sp, 8; str x0, [sp]")
+    } => ["failed: It crashed", "a misaligned stack"],
+    aborts_as_expected: expect_abort(&["overflow", "g7"], || say_and_abort("g7: stack overflow"))
+        => ["passed"],
+    aborts_with_other_words: expect_abort(&["overflow"], || say_and_abort("out of cheese"))
+        => ["failed: The process should have aborted, saying \"overflow\""],
+    does_not_abort: expect_abort(&["overflow"], || println!("overflow"))
+        => ["failed: The process should have aborted", "carried on"],
+    exits_as_expected: expect_exit(0, &[], || process::exit(0)) => ["passed"],
+    keeps_a_property: {
+        property("all are small", vec(0..10, 0..20), |numbers| {
+            assert!(numbers.iter().all(|&n| n < 10));
+        });
+    } => ["passed"],
+    breaks_a_property: {
+        property("all are small", vec(0..100, 0..20), |numbers| {
+            assert!(numbers.iter().all(|&n| n < 10), "too big");
+        });
+    } => ["failed: too big", "The rule: all are small", "breaks it:\n  [10]"],
+    allocates_forever: {
+        allow_seconds(60);
+        suspect("something else");
+        loop {
+            black_box(vec![1_u8; 1 << 20]).leak();
+        }
+    } => ["failed: It used over 1024 MiB of memory", "!Suspect"],
+    starts_a_process_that_allocates: {
+        allow_seconds(60);
+        // Only the limit on addresses would end it, if the supervisor did not.
+        let script = "ulimit -v 4000000; tail /dev/zero";
+        process::Command::new("sh")
+            .args(["-c", script])
+            .status()
+            .unwrap();
+    } => ["failed: It used over 1024 MiB of memory"],
+    reserves_addresses: {
+        support::os::memory::map(16 << 30).unwrap();
+        sleep_a_while();
+    } => ["passed"],
+    prints_forever: {
+        allow_seconds(1);
+        loop {
+            print!("{}", "again\n".repeat(100));
+        }
+    } => ["failed: It kept printing", "The last that it printed:\n  again"],
+    prints_and_passes: {
+        dbg!(6 * 7);
+        print!("no newline");
+    } => ["passed"],
+    leaves_a_process: drop(start_a_process()) => ["passed"],
+    waits_for_a_process: drop(start_a_process().wait()) => ["failed: It hung"],
+    blames_the_machine: panic!("no membarrier") => ["failed: no membarrier"],
 }
