@@ -170,6 +170,18 @@ impl Source {
         }
     }
 
+    /// The name of the last function that begins above a region.
+    pub fn function_of(&self, region: &Region) -> Option<&str> {
+        let above = self.text[..region.body.start].lines().rev();
+        let mut code = above.filter_map(|line| line.split("//").next());
+        code.find_map(|line| {
+            let mut words = line
+                .split([' ', '\t', '(', '<'])
+                .filter(|it| !it.is_empty());
+            words.find(|&word| word == "fn").and(words.next())
+        })
+    }
+
     /// The lines between a region's markers, [normalized](files::normalize).
     pub fn body(&self, region: &Region) -> String {
         files::normalize(&self.text[region.body.clone()])

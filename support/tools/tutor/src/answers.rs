@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use course::region::{Region, Source};
+use course::region::{Holds, Region, Source};
 use course::{ExerciseId, Tree, Workbook, files};
 
 use crate::{Tutor, term};
@@ -35,12 +35,12 @@ pub fn pairs(workbook: &Workbook, id: ExerciseId) -> Result<Vec<Pair>> {
 }
 
 impl Pair {
-    /// The learner's file, if it still has each of the exercise's regions exactly once.
+    /// The learner's file, if it still has each of the exercise's regions once, and in its place.
     pub fn learner(&self, workbook: &Workbook, id: ExerciseId) -> Result<Source> {
         let attempt = || -> Result<Source> {
             let source = workbook.source(self.path.clone())?;
             for region in self.reference.regions_of(id) {
-                source.counterpart(region)?;
+                self.require_in_place(&source, region)?;
             }
             Ok(source)
         };
@@ -50,6 +50,26 @@ impl Pair {
                 "cannot find your answer to {id} (repair the file, or start again with {reset})"
             )
         })
+    }
+
+    /// A region may move to a function of the learner's own. In another region's function, it
+    /// would give that function the wrong body.
+    fn require_in_place(&self, learner: &Source, region: &Region) -> Result<()> {
+        let (reference, own) = (&self.reference, learner.counterpart(region)?);
+        let (Some(found), Some(wanted)) = (learner.function_of(own), reference.function_of(region))
+        else {
+            return Ok(());
+        };
+        let is_there = |other| reference.function_of(other) == Some(found);
+        ensure!(
+            region.holds() != Holds::Body
+                || found == wanted
+                || !reference.regions.iter().any(is_there),
+            "{}:{}: `{own}` belongs in `fn {wanted}`, but is in `fn {found}`",
+            learner.path.display(),
+            own.line
+        );
+        Ok(())
     }
 }
 

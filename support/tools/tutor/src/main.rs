@@ -54,7 +54,7 @@ impl Tutor {
 }
 
 fn parse_arguments() -> Arguments {
-    let parser = Arguments::command();
+    let parser = Arguments::command().bin_name(term::runner());
     let help = format!(
         "{{about}}\n\n{{usage-heading}} {{usage}}\n{}\nFor a command's options: {}",
         commands::grouped(&parser),

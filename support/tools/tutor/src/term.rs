@@ -17,12 +17,16 @@ pub const WAITING: Style = AnsiColor::Yellow.on_default();
 
 /// A command to paste, in the form that this learner uses.
 pub fn command(arguments: &str) -> String {
-    let runner = match env::var_os("GMP_STARTED_BY_JUST") {
+    format!("{BOLD}{} {arguments}{BOLD:#}", runner())
+}
+
+/// What the learner types to start the tutor from here.
+pub fn runner() -> &'static str {
+    match env::var_os("GMP_STARTED_BY_JUST") {
         Some(_) => "just",
         None if env::current_dir().is_ok_and(|here| in_member(&here)) => "cargo run -p tutor --",
         None => "cargo run --",
-    };
-    format!("{BOLD}{runner} {arguments}{BOLD:#}")
+    }
 }
 
 /// Whether a bare `cargo run` here would pick some crate other than the tutor.

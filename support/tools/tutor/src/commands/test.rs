@@ -22,10 +22,11 @@ pub struct Arguments {
     #[command(flatten)]
     pub build: Build,
     /// Show what your code prints, such as `dbg!`, also in checks that pass
-    #[arg(long, alias = "no-capture")]
+    #[arg(long, aliases = ["no-capture", "show-output"])]
     nocapture: bool,
     /// The same after `--`, where `cargo test` wants it.
-    #[arg(last = true, hide = true, value_parser = ["--nocapture", "--no-capture"])]
+    #[arg(last = true, hide = true, value_name = "OPTION")]
+    #[arg(value_parser = ["--nocapture", "--no-capture", "--show-output"])]
     nocapture_as_in_cargo: Option<String>,
 }
 

@@ -186,12 +186,15 @@ fn nocapture_reaches_the_checks_program() {
         &format!(r#"if {is_asked} {{ eprintln!("at {{n}}") }} n * 2"#),
     );
     book.tutor("test 1.1").exits(0).omits("at 3");
-    for option in ["--nocapture", "-- --nocapture"] {
+    for option in ["--nocapture", "-- --nocapture", "-- --show-output"] {
         book.tutor(&format!("test 1.1 {option}"))
             .exits(0)
             .says("at 3");
     }
-    book.tutor("test 1.1 --exact").exits(2).omits("-- --exact");
+    book.tutor("test 1.1 --exact")
+        .exits(2)
+        .omits("-- --exact")
+        .omits("Usage: tutor");
 }
 
 #[test]

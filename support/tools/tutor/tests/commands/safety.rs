@@ -84,6 +84,22 @@ fn regions_are_matched_by_name_wherever_they_stand() {
 }
 
 #[test]
+fn a_region_in_another_regions_function_is_not_filled() {
+    let book = Sandbox::new();
+    let function = |name, marker| {
+        format!("pub fn {name}() {{\n// BEGIN EXERCISE 1.1 {marker}\n// END EXERCISE\n}}\n")
+    };
+    let file = |first, second| function(first, "back") + &function(second, "front");
+    book.write(SUMS_REFERENCE, file("back", "front"));
+    book.write(SUMS, file("front", "back"));
+    book.tutor("skip 1.1")
+        .exits(2)
+        .says(":2: `// BEGIN EXERCISE 1.1 back` belongs in `fn back`, but is in `fn front`");
+    book.write(SUMS, file("my_helper", "front"));
+    book.tutor("skip 1.1").exits(0);
+}
+
+#[test]
 fn a_rewritten_file_and_its_backup_keep_its_mode() {
     let book = Sandbox::new();
     fs::set_permissions(book.root.join(SUMS), PermissionsExt::from_mode(0o700)).unwrap();
