@@ -78,23 +78,27 @@ fn tally(stage: &Stage, standings: &[Standing]) -> String {
         .iter()
         .zip(standings)
         .partition(|(exercise, _)| exercise.extra);
-    let done = |of: &[(_, &Standing)]| of.iter().filter(|(_, standing)| standing.is_done()).count();
-    let style = if done(&required) == required.len() {
-        GOOD
-    } else {
-        Style::new()
-    };
-    let mut tally = format!("{style}{}/{}{style:#}", done(&required), required.len());
-    for standing in [Standing::Skipped, Standing::Partly] {
-        match standings.iter().filter(|&it| *it == standing).count() {
-            0 => {}
-            count => tally += &format!(", {count} {}", label(&standing).1),
-        }
-    }
+    let is_done = required.iter().all(|(_, standing)| standing.is_done());
+    let style = if is_done { GOOD } else { Style::new() };
+    let mut tally = fraction(&required, style);
     if !extras.is_empty() {
-        tally += &format!("  {DIM}extras {}/{}{DIM:#}", done(&extras), extras.len());
+        tally += &format!("  {DIM}extras{DIM:#} {}", fraction(&extras, DIM));
     }
     tally
+}
+
+/// Such as "4/5, 2 skipped".
+fn fraction(exercises: &[(&Exercise, &Standing)], style: Style) -> String {
+    let standings = || exercises.iter().map(|&(_, standing)| standing);
+    let done = standings().filter(|it| it.is_done()).count();
+    let mut text = format!("{style}{done}/{}{style:#}", exercises.len());
+    for standing in [Standing::Skipped, Standing::Partly] {
+        match standings().filter(|&it| *it == standing).count() {
+            0 => {}
+            count => text += &format!(", {count} {}", label(&standing).1),
+        }
+    }
+    text
 }
 
 fn print_next_step(exercise: &Exercise, standing: &Standing) {

@@ -34,6 +34,14 @@ fn the_contents_set_the_order_and_the_page_whatever_the_numbers() {
 }
 
 #[test]
+fn a_skipped_extra_is_counted_with_the_extras() {
+    let book = Sandbox::new();
+    book.tutor("skip 1.1 1.2 1.3").exits(0);
+    book.tutor("map")
+        .says("2/2, 2 skipped extras 1/1, 1 skipped");
+}
+
+#[test]
 fn help_groups_the_commands() {
     let help = Sandbox::new().tutor("help").exits(0).says("Learning: map");
     help.says("Interviews: quiz").says("Maintaining: audit");
