@@ -47,7 +47,7 @@ pub fn goyield() {
     (rt.m().steps.goyield)(&mut rt);
 }
 
-#[inline]
+#[inline(always)] // As for `InRuntime::enter`.
 #[track_caller]
 fn about_to_yield() -> InRuntime {
     let rt = InRuntime::enter();
