@@ -12,7 +12,7 @@ use super::home::Home;
 use super::select;
 use super::waiter::{End, Waiters};
 use crate::sync::{Lock, LockGuard, UnsafeCell};
-use crate::{G, M};
+use crate::{G, InRuntime, M};
 
 /// A channel. Clones are the same channel, and any of them may send, receive or close.
 ///
@@ -122,13 +122,16 @@ impl<T> Chan<T> {
     #[inline(always)]
     #[track_caller]
     fn exchange(&self, direction: Direction, slot: &mut Option<T>) {
-        let mut rt = self.0.home.enter();
-        let mut state = self.0.lock(rt.m());
+        let mut rt = InRuntime::enter();
+        // Asked once, since the compiler may not reuse an answer that a switch could change.
+        let m = rt.m();
+        self.0.home.check(m);
+        let mut state = self.0.lock(m);
         match state.get().attempt(direction, slot) {
             Attempt::Done { wake } => {
                 drop(state);
                 if let Some(partner) = wake {
-                    rt.ready(partner);
+                    m.ready(partner);
                 }
             }
             Attempt::MustWait if self.0.clock.is_some() => {

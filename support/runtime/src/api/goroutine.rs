@@ -28,7 +28,8 @@ use crate::{InRuntime, Task, getm};
 pub fn go(work: impl FnOnce() + Send + 'static) {
     let task = Task::new(work);
     let rt = InRuntime::enter();
-    (rt.m().steps.newproc)(rt.m(), task);
+    let m = rt.m();
+    (m.steps.newproc)(m, task);
 }
 
 /// Lets other goroutines run. The caller waits on the global queue, as with Go's `Gosched`.

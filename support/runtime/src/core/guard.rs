@@ -122,11 +122,13 @@ impl InRuntime {
     #[inline(always)] // A return after a switch is always mispredicted, so leave none to make.
     pub fn park(&mut self, reason: WaitReason, commit: impl FnOnce(&M, &'static G) -> bool) {
         self.assert_can_switch();
-        self.m().note_park(self.g, reason);
+        let m = self.m();
+        m.note_park(self.g, reason);
+        let gopark = m.steps.gopark;
         let mut commit = ManuallyDrop::new(commit);
         // SAFETY: this frame lives until the goroutine resumes, and never uses `commit` again.
         let commit = unsafe { Commit::new(&mut commit) };
-        (self.m().steps.gopark)(self, commit);
+        gopark(self, commit);
     }
 
     /// Wakes a parked goroutine.

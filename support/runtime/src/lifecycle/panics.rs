@@ -49,7 +49,7 @@ impl M {
     /// Safe in a signal handler.
     #[inline]
     pub(crate) fn look_for_panic(&self) {
-        if thread::panicking() != self.is_unwinding.load(Relaxed) {
+        if self.is_unwinding.load(Relaxed) || thread::panicking() {
             self.recount_panic();
         }
     }
