@@ -113,12 +113,13 @@ impl Plan {
     /// Uses up the time that is due, and returns it. A ticker skips the ticks that it has missed,
     /// and keeps to its original beat.
     fn deliver(&mut self, now: Nanos) -> Instant {
-        let late = now.since(self.due.expect("it is due"));
+        let due = self.due.expect("it is due");
+        let late = now.since(due);
         self.due = self.period.map(|period| {
             let into_beat = Duration::from_nanos_u128(late.as_nanos() % period.as_nanos());
             now + (period - into_beat)
         });
-        Instant::now() - late
+        due.to_instant()
     }
 
     fn forget_entry(&mut self) {

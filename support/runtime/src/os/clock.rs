@@ -2,9 +2,13 @@
 
 use std::fmt;
 use std::ops::Add;
-use std::time::Duration;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 use crate::sync::Word;
+
+/// When the process first read the clock.
+static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 /// A moment, in nanoseconds from some fixed point. Unlike an `Instant`, it fits in an atomic.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,7 +20,12 @@ impl Nanos {
 
     /// The present moment.
     pub fn now() -> Self {
-        read(libc::CLOCK_MONOTONIC).expect("Linux always has this clock")
+        Self(ORIGIN.elapsed().as_nanos() as u64)
+    }
+
+    /// Exactly the same moment, as std gives it.
+    pub(crate) fn to_instant(self) -> Instant {
+        *ORIGIN + Duration::from_nanos(self.0)
     }
 
     /// The time from `earlier` to this moment, or zero if that is the later one.
@@ -66,6 +75,7 @@ impl Word for Option<Nanos> {
     }
 }
 
+/// Reads one of the kernel's other clocks.
 pub(super) fn read(clock: libc::clockid_t) -> Option<Nanos> {
     let mut time = timespec(Duration::ZERO);
     // SAFETY: `time` is ours to write.

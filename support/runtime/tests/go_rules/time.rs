@@ -125,6 +125,19 @@ fn a_waiter_follows_a_timer_that_is_moved_or_stopped() {
 }
 
 #[test]
+fn ticks_are_whole_periods_apart_however_late_they_are_read() {
+    run_both(|| {
+        const PERIOD: Duration = Duration::from_micros(50);
+        let ticker = Ticker::new(PERIOD);
+        let ticks = Vec::from_iter(ticker.chan().iter().take(20));
+        for pair in ticks.windows(2) {
+            let gap = (pair[1] - pair[0]).as_nanos();
+            assert!(gap > 0 && gap.is_multiple_of(PERIOD.as_nanos()), "{pair:?}");
+        }
+    });
+}
+
+#[test]
 fn each_tick_goes_to_one_waiter_and_the_oldest_is_first() {
     run_with_still_clock(|| {
         let (ticker, stop) = (Ticker::new(HOUR), Chan::new(0));
