@@ -62,14 +62,15 @@ pub fn ring_at(p: &P, when: Nanos, call: Option<fn(&M)>) {
 }
 
 /// Runs `find_runnable` until `m` is asleep, then calls `meanwhile`, which must wake it. If `m`
-/// never sleeps, `meanwhile` is not called.
+/// never sleeps, `meanwhile` is not called. Once the program has ended, `stopm` returns at once, so
+/// that is no sleep.
 fn find_and_when_asleep(m: &'static M, meanwhile: impl FnOnce()) -> Option<Next> {
     let finder = thread::spawn(|| find(m));
     let is_asleep = || m.sched.lock().idle_ms.contains(&m);
     wait_until("the M sleeps in `stopm`", || {
         finder.is_finished() || is_asleep()
     });
-    if m.sched.lock().idle_ms.pop().is_some() {
+    if m.sched.lock().idle_ms.pop().is_some() && !m.sched.is_exiting() {
         meanwhile();
     }
     finder.join().unwrap()
