@@ -79,10 +79,33 @@ pub fn run(tutor: &Tutor, arguments: &Arguments) -> Result<ExitCode> {
     if selections.len() > 1 {
         println!("{BAD}Not passed:{BAD:#} {}", unfinished.join(", "));
     }
-    if let Some(advice) = reports.iter().find_map(Report::advice) {
-        println!("{advice}");
+    if let Some((report, advice)) = reports.iter().find_map(|it| Some((it, it.advice()?))) {
+        println!("{}", earlier_first(tutor, report)?.unwrap_or(advice));
     }
     Ok(ExitCode::FAILURE)
+}
+
+/// Advice to go back, if a failure may come from an earlier exercise that this run left out.
+fn earlier_first(tutor: &Tutor, report: &Report) -> Result<Option<String>> {
+    let (Some(failed), false) = (report.failed_exercise(), report.build.solution) else {
+        return Ok(None);
+    };
+    let progress = Progress::load(tutor);
+    let was_run = |id| report.rows.iter().any(|row| row.exercise.id == id);
+    let earlier = (report.stage.exercises.iter()).take_while(|it| it.id != failed);
+    for Exercise { id, .. } in earlier.filter(|it| !it.extra && !was_run(it.id)) {
+        let state = match progress.standing(tutor, *id)? {
+            Standing::Failing => "is failing",
+            Standing::Unchecked => "is unchecked",
+            _ => continue,
+        };
+        return Ok(Some(format!(
+            "Next: get exercise {id} passing first: {}\n\
+             It {state}, and a fault there can make {failed} fail.",
+            term::command(&format!("test {id}"))
+        )));
+    }
+    Ok(None)
 }
 
 /// The last word on reports that leave nothing to do. It says "Passed" only of a plain pass.

@@ -119,6 +119,23 @@ fn one_failure_puts_loom_off_and_earns_the_others_no_pass() {
 }
 
 #[test]
+fn a_failure_sends_the_learner_to_an_earlier_exercise_that_has_not_passed() {
+    let book = Sandbox::new();
+    book.answer("1.1", "n + 7");
+    book.answer("1.2", "n");
+    let go_back = "Next: get exercise 1.1 passing first";
+    let run = book.tutor("test 1.2").exits(1);
+    run.says(go_back).says("It is unchecked");
+    book.tutor("test 1.1").exits(1);
+    let run = book.tutor("test 1.2").exits(1);
+    run.says(go_back).says("It is failing");
+    book.edit("stages/stage-01/src/sched.rs", "n + 7", "n * 2");
+    book.tutor("test 1.1").exits(0);
+    let run = book.tutor("test 1.2").exits(1);
+    run.says("Next: fix exercise 1.2").omits(go_back);
+}
+
+#[test]
 fn loom_runs_under_any_compiler_flags_and_keeps_them() {
     let book = Sandbox::new();
     book.answer("2.1", "if cfg!(all(loom, mine)) { 0 } else { 4 * n }");
