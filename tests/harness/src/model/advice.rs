@@ -72,12 +72,11 @@ pub fn notes(error: &str, steps: &[Operation]) -> Vec<String> {
          `fence(SeqCst)` between\nthe write and the read, on both sides."
             .to_owned()
     });
-    let racing = store_racing_update(steps).map(|name| {
+    let racing = overwritten_update_returns(steps).map(|name| {
         format!(
-            "Note: one thread changes `{name}` with `store`, and another with a read-modify-write. \
-             If the store\ncan overwrite that update, the bug is real. If not, this may be a false \
-             alarm: loom can order such\na pair in a way that hardware cannot. Use `swap` in \
-             place of `store`."
+            "Note: a `store` to `{name}` overwrote another thread's read-modify-write, and yet a \
+             later step saw the\nolder value. This may be a false alarm: loom can order such a \
+             pair in a way that hardware cannot.\nUse `swap` in place of `store`."
         )
     });
     unfenced.into_iter().chain(racing).collect()
@@ -96,17 +95,57 @@ fn relies_on_seq_cst_accesses(steps: &[Operation]) -> bool {
     })
 }
 
-/// The name of an atomic that one thread stored to while another was updating it.
-fn store_racing_update(steps: &[Operation]) -> Option<String> {
-    let calls = |methods: &[&str]| -> Vec<_> {
-        let named = |step: &Operation| Some((receiver_of(step, methods)?, step.thread));
-        steps.iter().filter_map(named).collect()
-    };
-    let updates = calls(&[".compare_exchange", ".swap(", ".fetch_"]);
-    let mut stores = calls(&[".store("]).into_iter();
-    let racing = stores.find(|(stored, storer)| {
-        let mut updates = updates.iter();
-        updates.any(|(updated, updater)| updated == stored && updater != storer)
+/// The name of an atomic whose update came back after another thread's store had replaced it.
+fn overwritten_update_returns(steps: &[Operation]) -> Option<String> {
+    let methods = [
+        ".load(",
+        ".store(",
+        ".swap(",
+        ".compare_exchange",
+        ".fetch_",
+    ];
+    let named = |step| Some((receiver_of(step, &methods)?, step));
+    let calls: Vec<_> = steps.iter().filter_map(named).collect();
+    let mut names = calls.iter().map(|(name, _)| name);
+    let found = names.find(|&name| {
+        let own = calls.iter().filter(|(other, _)| other == name);
+        let own: Vec<_> = own.map(|&(_, step)| step).collect();
+        (0..own.len()).any(|index| store_is_undone(&own[..index], own[index], &own[index + 1..]))
     });
-    racing.map(|(name, _)| name)
+    found.cloned()
+}
+
+/// Whether `step` is a store over another thread's update, and is then missed by a read that could
+/// not miss it on hardware. All the steps are of one atomic.
+fn store_is_undone(before: &[&Operation], step: &Operation, after: &[&Operation]) -> bool {
+    let arguments = step.action.strip_prefix("store(");
+    let Some((stored, _ordering)) = arguments.and_then(|it| it.rsplit_once(", ")) else {
+        return false;
+    };
+    let is_update = |it: &Operation| writes(it) && value_seen(it).is_some();
+    let mut others = before.iter().filter(|it| it.thread != step.thread);
+    let Some(update) = others.rfind(|it| is_update(it)) else {
+        return false;
+    };
+    let next_write = after.iter().position(|it| writes(it));
+    let reads = &after[..next_write.map_or(after.len(), |index| index + 1)];
+    // The updater's own load may rightly be stale, but `main` reads once the others have ended.
+    let must_be_fresh =
+        |it: &Operation| it.thread != update.thread || it.thread == "main" || is_update(it);
+    let mut reads = reads.iter().filter(|it| must_be_fresh(it));
+    reads.any(|it| value_seen(it).is_some_and(|seen| seen != stored))
+}
+
+fn writes(step: &Operation) -> bool {
+    !step.action.starts_with("load(") && !step.action.contains(" loses")
+}
+
+/// What a step found in its atomic, as the log words it.
+fn value_seen(step: &Operation) -> Option<&str> {
+    let after = |word| Some(step.action.split_once(word)?.1);
+    let expected = || Some(step.action.strip_prefix("CAS(")?.split_once(" to ")?.0);
+    let said = [" sees ", " replaces ", " finds "]
+        .into_iter()
+        .find_map(after);
+    said.or_else(expected)
 }

@@ -68,6 +68,18 @@ fn add_twice(other: fn(&Atomic<usize>)) {
     });
 }
 
+/// Right on hardware, whether `put` stores or swaps.
+fn put_beside_a_swap(put: fn(&Atomic<usize>)) {
+    model("The later write stays.", 2, move || {
+        let shared = race(
+            move |(slot, _): &(Atomic<usize>, Cell<usize>)| put(slot),
+            |(slot, replaced)| replaced.set(slot.swap(2, Release)),
+        );
+        let (slot, replaced) = &*shared;
+        assert_ne!((replaced.get(), slot.load(Relaxed)), (0, 2));
+    });
+}
+
 crate::samples! {
     publishes: publish(Release, Acquire) => ["passed"],
     publishes_relaxed: publish(Relaxed, Acquire)
@@ -88,7 +100,10 @@ crate::samples! {
         "sample_models.rs:", "counter.store(seen + 1, Relaxed);", "!panic",
     ],
     stores_beside_an_update: add_twice(|counter| _ = counter.fetch_add(1, Relaxed))
-        => ["failed", "changes `counter` with `store`"],
+        => ["failed", "!Note:"],
+    stores_over_a_swap: put_beside_a_swap(|slot| slot.store(1, Release))
+        => ["failed", "a `store` to `slot`", "Use `swap`"],
+    swaps_over_a_swap: put_beside_a_swap(|slot| _ = slot.swap(1, Release)) => ["passed"],
     spins_without_a_hint: {
         model("The wait ends.", 2, || {
             race(
