@@ -94,7 +94,8 @@ pub fn owner_and_thief_never_share_a_g() {
                 "take_head returned None, but the ring was never empty. After losing the CAS, try \
                  for the next G"
             );
-            let advice = "Claim with a CAS on the head, and read the slot again on each try.";
+            let advice = "A G belongs to the one thread that moves the head past its slot.\n\
+                 Was the owner's G still at the head when the owner moved it?";
             assert_each_once(taken.and(stolen).and(Gs::in_ring(rig.p(0))), 2, advice);
         },
     );
@@ -156,7 +157,7 @@ pub fn the_owner_laps_a_thief() {
                 taken.0.is_sorted(),
                 "the owner took {taken:?}, out of order"
             );
-            let advice = "A G is yours only once your CAS on the head has won.";
+            let advice = "A G belongs to the one thread that moves the head past its slot.";
             assert_each_once(
                 taken.and(stolen).and(Gs::in_ring(rig.p(0))),
                 2 * RING_SIZE,

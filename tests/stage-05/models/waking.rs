@@ -190,7 +190,8 @@ pub fn wakep_sees_an_m_that_gives_up() {
 }
 
 pub fn the_recheck_sees_a_g_that_woke_nobody() {
-    let advice = "The recheck needs fence(SeqCst) between leaving the count and reading the queues, \
+    let advice = "The submitter read the counts as they were before the M gave up, and the recheck \
+                  read the queues\nas they were before the G came. One of them must see the other, \
                   even if the M was not spinning.";
     one_side_sees_the_other(stop_spinning_and_recheck, advice);
 }
@@ -240,8 +241,8 @@ pub fn a_g_arrives_as_an_m_gives_up() {
             assert!(
                 found[0] == Some(g) || !started().is_empty(),
                 "The worker saw no G, and the submitter saw no P to wake: a lost wakeup.\n\
-                 An M must show that it is giving up, with its P idle, before its last look, and a \
-                 fence(SeqCst) must\ncome between. If that look finds a G, somebody must go for it."
+                 No G may be left queued while a P is idle and nobody is looking. The submitter relied \
+                 on the worker\nto look again, and the worker on the submitter to wake it."
             );
             drop(rig);
         })

@@ -84,41 +84,45 @@ impl Socket {
 }
 
 /// `advice` is about whichever of the two sides the exercise writes.
-fn wait_against(waker: Role<Socket, Woken>, advice: &'static str) {
+fn wait_against<const N: usize>(waker: Role<Socket, Woken>, advice: [&'static str; N]) {
     let property = "A G that parks is woken, and one that does not park is not.";
     let roles = (("waiter", Socket::wait as fn(&Socket) -> bool), waker);
     race(property, Socket::new, roles, move |_, parked, woken| {
         assert!(
             !parked || woken.is_some(),
-            "The G parked, and the waker did not get it, so it sleeps for ever.\n{advice}"
+            "The G parked, and the waker did not get it, so it sleeps for ever.\n{}",
+            advice.join("\n")
         );
         assert!(parked || woken.is_none(), "A running G was woken.");
     });
 }
 
 const IN_ONE_STEP: &str = "The word changed between a look at it and a write to it, and the write \
-    wiped that change out.\nLook and write in one step.";
+    wiped that change out.\nNo write may undo a change that its thread has not seen.";
+
+const OR_THE_WAITER: &str = "The waiter is your own `prepare` and `commit`, so the fault may be \
+    there: does 9.1 pass?";
 
 pub fn a_waiter_never_misses_news() {
-    wait_against(("poller", Socket::given_news), IN_ONE_STEP);
+    wait_against(("poller", Socket::given_news), [IN_ONE_STEP]);
 }
 
 pub fn a_waiter_never_misses_a_close() {
     let advice = "The closer sets the flag, and then looks for a waiter. If the waiter saw no flag \
-        and the closer\nsaw no `Wait`, each looked before the other's write showed. Which must the \
-        waiter do first, and\nwhat keeps a read from overtaking a write?";
-    wait_against(("closer", Socket::given_close), advice);
+        and the closer\nsaw no `Wait`, each looked before the other's write showed. Neither looks again, so at \
+        least one\nof them must see the other.";
+    wait_against(("closer", Socket::given_close), [advice]);
 }
 
 pub fn news_never_misses_a_waiter() {
-    wait_against(("poller", Socket::news), IN_ONE_STEP);
+    wait_against(("poller", Socket::news), [IN_ONE_STEP, OR_THE_WAITER]);
 }
 
 pub fn a_close_never_misses_a_waiter() {
     let advice = "If the closer's `compare_exchange` failed, it must retry: `Wait` had become \
         `Parked`, and nobody\nelse will end that wait. If the closer saw `Nil`, its read overtook \
         its write of `called_off`:\nit needs the fence that pairs with `prepare`'s.";
-    wait_against(("closer", Socket::close), advice);
+    wait_against(("closer", Socket::close), [advice, OR_THE_WAITER]);
 }
 
 pub fn news_and_a_close_wake_a_g_once() {

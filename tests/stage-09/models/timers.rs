@@ -110,9 +110,8 @@ pub fn the_poller_never_oversleeps_a_new_timer() {
         Some(until) => assert!(
             until <= WHEN || nudge == Nudge::Poller,
             "The poller oversleeps: it missed the timer, and the adder chose {nudge:?}. Each looked \
-             before the\nother's write showed. A time that the M read before its claim showed may \
-             be out of date, and\nwithout a fence on each side, a read can overtake the write \
-             before it."
+             before the\nother's write showed, and what a thread read then may be out of date. The \
+             M must see the\ntimer, or else the adder must see a wait that is too long."
         ),
         None => assert!(
             nudge == Nudge::IdleP,
