@@ -7,6 +7,10 @@ use course::{Course, ExerciseId, Tree, Workbook, checks};
 use crate::items::Items;
 use crate::listing::listing;
 
+/// The behaviour checks count towards a stage's last exercise, but are not registered under it.
+const WHOLE_PROGRAMS: &str = "This exercise completes the stage's scheduler. So besides the checks listed \
+    here, whole programs run on your scheduler, and a fault in any exercise can fail them.";
+
 /// The card, as Markdown.
 pub fn card(workbook: &Workbook, name: &str) -> Result<String> {
     let course = Course::load(workbook)?;
@@ -50,6 +54,9 @@ pub fn card(workbook: &Workbook, name: &str) -> Result<String> {
     parts.push(format!(
         "Check it with `just test {id}`. If you are stuck, `just hint {id}`."
     ));
+    if checks::runs_whole_programs(workbook, id)? {
+        parts.push(WHOLE_PROGRAMS.into());
+    }
     parts.extend(check_list(&checks::registered(workbook, id)?));
     parts.push("</div>\n".into());
     Ok(parts.join("\n\n"))
