@@ -13,8 +13,9 @@ use crate::lazy::{entersyscall, exitsyscall};
 use crate::preempt::{renew_slice, request};
 use crate::previous;
 use crate::status::casgstatus;
+use crate::strays::accept_loss;
 use crate::sysmon::sysmon;
-use crate::tenure::{Slice, accept_loss, regain};
+use crate::tenure::{Slice, regain};
 use crate::thaw::freeze_and_thaw_in_turn;
 use crate::tied::{startlockedm, switch_out_tied};
 

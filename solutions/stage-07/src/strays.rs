@@ -1,8 +1,8 @@
-//! sysmon's care of the strays: threads that lost their P in the middle of a goroutine's own code.
+//! The care of the strays: threads that lost their P in the middle of a goroutine's own code.
 
 use std::time::Duration;
 
-use support::Tenure::{Lost, Queued};
+use support::Tenure::{Held, Lost, Queued};
 use support::sync::Relaxed;
 use support::{M, Nanos, Sched};
 
@@ -93,4 +93,14 @@ fn has_used_its_grace(m: &M) -> bool {
         m.cpu_time_seen.store(used, Relaxed);
     }
     has_used_it
+}
+
+/// For an M that has entered the runtime from a goroutine's own code: changes `Lost` to `Held`, and
+/// returns whether it did. It then has no P, but sysmon will no longer tie its goroutine.
+pub fn accept_loss(m: &M) -> bool {
+    m.tenure.load(Relaxed) == Lost && {
+        // sysmon holds the lock while it takes a P, and while it ties a goroutine.
+        let _lock = m.sched.lock();
+        (m.tenure.compare_exchange(Lost, Held, Relaxed, Relaxed)).is_ok()
+    }
 }

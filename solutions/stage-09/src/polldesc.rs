@@ -31,8 +31,8 @@ pub fn netpollblock(rt: &mut InRuntime, side: &PollSide) {
 }
 
 /// The first step of waiting. Returns `true`, with the state `Wait`, if the caller should park.
-/// Returns `false` if there is news, which it uses up, or if `side.called_off` is set. Either way,
-/// it leaves no trace of the wait.
+/// Returns `false`, with the state `Nil`, if there is news, or `side.called_off` is set, or both.
+/// So news is used up even by a wait that is called off.
 ///
 /// Meanwhile the poller may bring news. A closer may set `called_off`, and then end whatever wait
 /// it finds in `state`. Neither comes twice, so a goroutine that both miss sleeps for ever.

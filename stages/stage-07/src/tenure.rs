@@ -93,16 +93,6 @@ pub fn reclaim(m: &M) -> Slice {
     // END EXERCISE
 }
 
-/// For an M that has entered the runtime from a goroutine's own code: changes `Lost` to `Held`, and
-/// returns whether it did. It then has no P, but sysmon will no longer tie its goroutine.
-pub fn accept_loss(m: &M) -> bool {
-    m.tenure.load(Relaxed) == Lost && {
-        // sysmon holds the lock while it takes a P, and while it ties a goroutine.
-        let _lock = m.sched.lock();
-        (m.tenure.compare_exchange(Lost, Held, Relaxed, Relaxed)).is_ok()
-    }
-}
-
 /// For an M that has entered the runtime from a goroutine's own code: waits, on this same thread,
 /// until it holds a P or the program is over.
 pub fn regain(m: &M) -> Slice {

@@ -171,9 +171,6 @@ impl Drop for InRuntime {
 
 impl M {
     /// Says that this M is in the runtime, then looks whether anyone wants its P.
-    ///
-    /// Whoever takes a P does the mirror image: writes the tenure, fences, and reads the mode.
-    /// So at least one of the two sees the other.
     #[inline]
     #[track_caller]
     pub fn enter_runtime(&self) -> Tenure {

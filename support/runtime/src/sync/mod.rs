@@ -65,7 +65,8 @@ mod backend {
     pub(crate) const G_CHUNK: usize = 64;
     pub(crate) const P_LIMIT: usize = 1024;
 
-    /// The runtime's own lock. Never hold it while sleeping or switching.
+    /// The runtime's own lock. Its waiters spin, so never hold it while a thread sleeps or another
+    /// goroutine runs. A goroutine that parks may hold it as far as g0, if its commit releases it.
     pub type Lock<T> = super::SpinLock<T>;
     /// Holds a [`Lock`] until it is dropped.
     pub type LockGuard<'a, T> = spin::mutex::SpinMutexGuard<'a, T, super::StandBack>;
