@@ -52,10 +52,10 @@ fn nothing_arrives_early() {
 fn the_time_that_is_sent_is_when_it_was_due() {
     run_with_still_clock(|| {
         let (timer, ticker) = (after(HOUR), Ticker::new(HOUR));
+        let start = after(Duration::ZERO).recv().unwrap();
         advance(3 * HOUR);
         for chan in [&timer, ticker.chan()] {
-            let age = chan.recv().unwrap().elapsed();
-            assert!((2 * HOUR..3 * HOUR).contains(&age), "{age:?}");
+            assert_eq!(chan.recv().unwrap() - start, HOUR);
         }
     });
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc;
-use std::thread;
+use std::{iter, thread};
 
 use harness::{run, runtime, suspect, wait_until};
 use support::sync::Relaxed;
@@ -52,8 +52,10 @@ pub fn an_earlier_timer_interrupts_the_poller(steps: &'static Steps) {
 pub fn an_idle_p_runs_a_busy_ps_timer(steps: &'static Steps) {
     suspect("an M that has nothing to steal does not run other Ps' timers");
     let hog = || {
-        // Unlike a channel's timer, a deadline goes in this P's heap at once.
-        let deadline = Context::background().with_timeout(MOMENT);
+        // Unlike a channel's timer, a deadline goes in this P's heap at once. If we lose our core
+        // just then, it is over before it begins, and has no timer. So try until one is under way.
+        let mut deadlines = iter::repeat_with(|| Context::background().with_timeout(MOMENT));
+        let deadline = deadlines.find(|it| it.err().is_none()).unwrap();
         go(move || {
             deadline.done().wait();
             barrier(2);
