@@ -93,9 +93,9 @@ fn an_old_copy_needs_only_its_stages_and_newer_answers_stay() {
 #[test]
 fn the_learners_own_files_are_copied_even_through_a_link() {
     let (old, new) = copies();
-    old.write("../shared/mod.rs", "");
+    old.write("../elsewhere/mod.rs", "");
     let link = old.root.join("stages/stage-02/src/dist");
-    symlink(old.root.join("../shared"), link).unwrap();
+    symlink(old.root.join("../elsewhere"), link).unwrap();
     let names = [
         "src/lib.rs",
         "src/dist/mod.rs",

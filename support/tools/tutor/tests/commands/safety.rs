@@ -112,11 +112,11 @@ fn a_rewritten_file_and_its_backup_keep_its_mode() {
 #[test]
 fn reset_removes_nothing_from_a_linked_folder() {
     let book = Sandbox::new();
-    book.write("../shared/mod.rs", "// mine");
+    book.write("../elsewhere/mod.rs", "// mine");
     let link = book.root.join("stages/stage-01/src/shared");
-    symlink(book.root.join("../shared"), link).unwrap();
+    symlink(book.root.join("../elsewhere"), link).unwrap();
     book.tutor("reset 1").exits(0);
-    assert_eq!(book.read("../shared/mod.rs"), "// mine");
+    assert_eq!(book.read("../elsewhere/mod.rs"), "// mine");
 }
 
 #[test]
