@@ -23,7 +23,7 @@ use crate::{InRuntime, Task, getm};
 /// let name = String::from("local");
 /// gmp::go(|| println!("{name}"));
 /// ```
-#[inline]
+#[inline(always)] // As for `InRuntime::enter`.
 #[track_caller]
 pub fn go(work: impl FnOnce() + Send + 'static) {
     let task = Task::new(work);
