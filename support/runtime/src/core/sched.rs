@@ -50,9 +50,9 @@ pub struct Sched {
     pub(crate) stacks: CachePadded<StackPool>,
 
     // Stages 04 and 05.
-    npidle: Atomic<usize>,
+    npidle: CachePadded<Atomic<usize>>,
     /// How many Ms are looking for work to steal.
-    pub nmspinning: Atomic<usize>,
+    pub nmspinning: CachePadded<Atomic<usize>>,
 
     // Stage 07.
     /// Wakes sysmon from its long sleep.
@@ -125,8 +125,8 @@ impl Sched {
             goidgen: Atomic::new(1).into(),
             allgs: AllGs::default(),
             stacks: StackPool::new(config.stack_size).into(),
-            npidle: Atomic::new(0),
-            nmspinning: Atomic::new(0),
+            npidle: CachePadded::default(),
+            nmspinning: CachePadded::default(),
             sysmon_note: Note::default(),
             heartbeat: CachePadded::default(),
             next_thaw: Atomic::new(Nanos(0)),
