@@ -6,7 +6,7 @@ use support::Tenure::{Held, Lost, Queued};
 use support::sync::Relaxed;
 use support::{M, Nanos, Sched};
 
-use crate::freeze::FIRST_WAIT;
+use crate::freeze::LONGEST_WAIT;
 use crate::retake::{FOLLOW_UP, Pass, may_force};
 use crate::tied::rejoin;
 
@@ -36,7 +36,8 @@ impl StrayWatch {
         // A thread that is stuck or blocked may need a lock that a frozen one holds. Without the
         // heartbeat, that one thaws.
         if pass.found_an_unwrapped_block {
-            self.no_heartbeat_until = now + 2 * FIRST_WAIT;
+            // Long enough to hold one whole sleep of any frozen thread, wherever in it that is.
+            self.no_heartbeat_until = now + 2 * LONGEST_WAIT;
         }
         if !pass.stuck && now >= self.no_heartbeat_until {
             // Relaxed: neither carries any data.
@@ -54,7 +55,7 @@ const STRAY_GRACE: Duration = Duration::from_micros(500);
 /// Stops each stray that has computed for [`STRAY_GRACE`] since it was last looked at. One
 /// that is blocked costs no CPU, and is left alone. Returns when to look again.
 fn check_strays(sched: &Sched, now: Nanos) -> Nanos {
-    /// Well under [`FIRST_WAIT`], so that a healthy heartbeat is never missed.
+    /// Well under a frozen thread's first sleep, so that a healthy heartbeat is never missed.
     const PERIOD: Duration = Duration::from_millis(3);
     let strays = {
         let mut shared = sched.lock();

@@ -82,6 +82,27 @@ fn with_no_heartbeat_frozen_threads_thaw_one_at_a_time() {
     assert_eq!(booked_until, Nanos(0) + 20 * gmp::thaw::THAW_GAP);
 }
 
+/// Guards against a lock whose frozen holder sleeps through each pause in the heartbeat, while
+/// goroutine after goroutine blocks on it.
+#[test]
+fn an_unwrapped_block_stops_the_heartbeat_for_the_longest_sleep() {
+    // SAFETY: no M or P is used after the runtime is dropped.
+    let sched = unsafe { support::Sched::new(&gmp::STEPS, Config::with_procs(1)) };
+    let mut watch = gmp::strays::StrayWatch::START;
+    let first_beat = (0..1000).map(Duration::from_millis).find(|&time| {
+        let pass = gmp::retake::Pass {
+            retook: false,
+            found_a_blocked_thread: false,
+            found_an_unwrapped_block: time.is_zero(),
+            stuck: false,
+            look_again: Nanos::NEVER,
+        };
+        watch.after_pass(&sched, &pass, Nanos(0) + time);
+        sched.heartbeat.load(Relaxed) > 0
+    });
+    assert_eq!(first_beat, Some(2 * gmp::freeze::LONGEST_WAIT));
+}
+
 #[test]
 fn slices_lengthen_while_strays_wait_for_a_core_to_freeze_on() {
     for (are_frozen, is_retaken_after) in [(true, 11), (false, 100)] {
