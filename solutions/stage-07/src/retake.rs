@@ -147,8 +147,8 @@ impl Pass {
             // It takes the scheduler's lock, so it is worked out only when it can matter.
             is_worth_a_thread: slice == Verdict::Retake && is_worth_a_thread(p, slice_age),
         };
-        let in_own_code_for_long = facts.mode == Mode::User && slice_age.is_some();
-        let seems_blocked = in_own_code_for_long && seen.seems_blocked(m, now);
+        let seems_blocked = facts.mode == Mode::User
+            && slice_age.is_some_and(|age| seen.time_not_running(m, now) > Some(age / 2));
         let action = decide(facts);
         match action {
             Action::Leave => {}
@@ -186,11 +186,10 @@ impl Pass {
 }
 
 impl Seen {
-    /// Whether `m`'s thread has not run for half a slice. It may also be waiting for a core.
-    fn seems_blocked(&mut self, m: &M, now: Nanos) -> bool {
-        let still_for =
-            (m.thread.cpu_time()).and_then(|time| self.cpu_time.age(time.0 as u32, now));
-        still_for >= Some(m.sched.config.time_slice / 2)
+    /// How long `m`'s thread has been blocked, or waiting for a core. A wait for a core is seldom
+    /// most of a slice, because slices lengthen when cores are short.
+    fn time_not_running(&mut self, m: &M, now: Nanos) -> Option<Duration> {
+        self.cpu_time.age(m.thread.cpu_time()?.0 as u32, now)
     }
 }
 
