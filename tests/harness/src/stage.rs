@@ -119,7 +119,7 @@ fn suite(stage: StageChecks) -> Suite {
 /// would look like progress.
 fn stop_if_unwritten(last: &str) {
     let last: ExerciseId = last.parse().expect("`last_exercise` is an exercise");
-    let workbook = Workbook::around(workbook_root()).expect("the checks run in a workbook");
+    let workbook = Workbook::at(workbook_root());
     let (course, sources) = Course::load(&workbook)
         .and_then(|course| Ok((course, workbook.sources(Tree::Learner, last.stage())?)))
         .unwrap_or_else(|error| panic!("{error:#}"));

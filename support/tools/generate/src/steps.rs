@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::iter;
 
 use anyhow::{Context, Result};
-use course::{StageId, Tree, Workbook, files};
+use course::{StageId, Tree, Workbook};
 use syn::{Expr, ExprStruct, ItemConst, Member};
 
 use crate::items::Items;
@@ -14,8 +14,8 @@ pub fn table(workbook: &Workbook, last: StageId) -> Result<String> {
     let mut table = "| Set in the `sched.rs` of | Steps | Entries |\n|---|---|---|\n".to_owned();
     let mut replaced = HashSet::from(["entries".to_owned()]);
     for stage in iter::successors(Some(last), |stage| stage.previous()) {
-        let path = workbook.path(Tree::Reference.folder(stage).join("src/sched.rs"));
-        let constant = Items::parse(&files::read(&path)?)?.named("STEPS")?;
+        let path = Tree::Reference.folder(stage).join("src/sched.rs");
+        let constant = Items::parse(&workbook.text(path)?)?.named("STEPS")?;
         let constant: ItemConst = syn::parse_str(&constant)?;
         let steps = literal(&constant.expr).context("STEPS is not a struct literal")?;
         let entries = steps.fields.iter().find_map(|field| literal(&field.expr));
